@@ -1,0 +1,46 @@
+project(
+  'kymo',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.0.0',
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+cc = meson.get_compiler('c')
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-D_FILE_OFFSET_BITS=64',
+  '-DKY_VERSION="@0@"'.format(meson.project_version()),
+  language: 'c',
+)
+
+# The product is held to more warnings than its tests.
+strict_args = ['-Wconversion', '-Wshadow', '-Wmissing-prototypes', '-Wformat=2', '-Wvla']
+
+# Includes name their folder: "ring/ring.h", "collectors/collectors.h", "widgets/graph.h".
+includes = include_directories('.', 'src')
+
+math = cc.find_library('m', required: false)
+threads = dependency('threads')
+zlib = dependency('zlib')
+minizip = dependency('minizip', required: get_option('zip'), include_type: 'system')
+json_c = dependency('json-c', required: get_option('set_files'), include_type: 'system')
+gtk = dependency('gtk4', version: '>= 4.8', required: get_option('gui'), include_type: 'system')
+epoxy = dependency('epoxy', required: get_option('gui'), include_type: 'system')
+cmocka = dependency('cmocka', required: get_option('tests'))
+
+with_gui = gtk.found() and epoxy.found()
+gtk_args = [
+  '-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8',
+  '-DGDK_VERSION_MAX_ALLOWED=GDK_VERSION_4_8',
+]
+
+if with_gui
+  subdir('widgets')
+endif
+
+if cmocka.found()
+  subdir('tests')
+endif

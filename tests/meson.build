@@ -1,0 +1,3 @@
+if with_gui
+  subdir('widgets')
+endif
