@@ -1,0 +1,40 @@
+/* Regular files, read and written by position. Errors name the path and the cause. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/text.h"
+
+typedef struct KyFile KyFile;
+
+/* Refuses folders, pipes and devices. */
+KyFile *ky_file_open(const char *path, KyError *error);
+
+/* Creates a file that only its owner can read, holding the given first bytes. Without `replace`
+ * an existing one is KY_ERROR_EXISTS; with it, the old one stays until the new one is there. */
+KyFile *ky_file_create(const char *path, bool replace, const void *data, size_t bytes,
+                       KyError *error);
+
+/* Frees the file either way. Accepts NULL. Only a file that was written can fail. */
+bool ky_file_close(KyFile *file, KyError *error);
+
+uint64_t ky_file_size(const KyFile *file);
+
+/* *read_bytes is less than `bytes` only at the end of the file. */
+bool ky_file_read_at(KyFile *file, uint64_t offset, void *data, size_t bytes, size_t *read_bytes,
+                     KyError *error);
+bool ky_file_write_at(KyFile *file, uint64_t offset, const void *data, size_t bytes,
+                      KyError *error);
+bool ky_file_truncate(KyFile *file, uint64_t bytes, KyError *error);
+
+/* Replaces the text with a whole file or pipe, or fails with KY_ERROR_LIMIT. */
+bool ky_file_read_all(const char *path, size_t max_bytes, KyText *text, KyError *error);
+
+bool ky_path_exists(const char *path);
+bool ky_path_is_folder(const char *path);
+
+/* What follows the last slash or backslash. */
+const char *ky_path_basename(const char *path);
