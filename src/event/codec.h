@@ -1,0 +1,12 @@
+/* The two halves of event.h, private to this folder. */
+#pragma once
+
+#include "event/event.h"
+
+KyEventType ky_kernel_event_type(const KyRecord *record);
+bool ky_kernel_event_decode(const KyRecord *record, KyArena *scratch, KyEvent *event);
+bool ky_kernel_event_emit(KySink *sink, const KyEvent *event);
+
+KyEventType ky_kymo_event_type(const KyRecord *record);
+bool ky_kymo_event_decode(const KyRecord *record, KyArena *scratch, KyEvent *event);
+bool ky_kymo_event_emit(KySink *sink, const KyEvent *event);

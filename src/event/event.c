@@ -1,0 +1,32 @@
+#include "event/codec.h"
+
+static bool is_kymo_type(KyEventType type)
+{
+    return type >= KY_EVENT_RECORDING;
+}
+
+KyEventType ky_event_type(const KyRecord *record)
+{
+    return record->kind == KY_RECORD_EVENT ? ky_kymo_event_type(record)
+                                           : ky_kernel_event_type(record);
+}
+
+KyEventType ky_event_decode(const KyRecord *record, KyArena *scratch, KyEvent *event)
+{
+    *event = (KyEvent){
+        .type = ky_event_type(record), .cpu = record->cpu, .time_ticks = record->time_ticks};
+    if (event->type == KY_EVENT_UNKNOWN)
+        return event->type;
+
+    ky_arena_reset(scratch);
+    if (is_kymo_type(event->type) ? !ky_kymo_event_decode(record, scratch, event)
+                                  : !ky_kernel_event_decode(record, scratch, event))
+        event->type = KY_EVENT_DAMAGED;
+    return event->type;
+}
+
+bool ky_event_emit(KySink *sink, const KyEvent *event)
+{
+    return is_kymo_type(event->type) ? ky_kymo_event_emit(sink, event)
+                                     : ky_kernel_event_emit(sink, event);
+}

@@ -1,0 +1,94 @@
+/* Turns records into typed events and back. No code outside this folder knows a payload offset. */
+#pragma once
+
+#include "base/arena.h"
+#include "event/kernel_events.h"
+#include "event/kymo_events.h"
+#include "event/record.h"
+
+typedef enum {
+    KY_EVENT_UNKNOWN, /* no layout is known for it; it passes through as a record */
+    KY_EVENT_DAMAGED, /* its payload does not fit its layout */
+
+    KY_EVENT_PROCESS,
+    KY_EVENT_THREAD,
+    KY_EVENT_THREAD_NAME,
+    KY_EVENT_IMAGE,
+    KY_EVENT_PDB_ID,
+    KY_EVENT_SAMPLE,
+    KY_EVENT_SAMPLING,
+    KY_EVENT_SWITCH,
+    KY_EVENT_READY,
+    KY_EVENT_STACK,
+    KY_EVENT_STACK_KEY_USE,
+    KY_EVENT_STACK_KEY_DEFINITION,
+    KY_EVENT_GROUP_MASKS,
+    KY_EVENT_RUNDOWN_COMPLETE,
+    KY_EVENT_CPU_CONFIG,
+    KY_EVENT_DISK_CONFIG,
+    KY_EVENT_BUILD_INFO,
+    KY_EVENT_SYSTEM_PATHS,
+    KY_EVENT_VOLUME,
+
+    KY_EVENT_RECORDING,
+    KY_EVENT_SUMMARY,
+    KY_EVENT_SYSTEM,
+    KY_EVENT_DISK,
+    KY_EVENT_COVERAGE,
+    KY_EVENT_NOTICE,
+    KY_EVENT_ANOMALY,
+    KY_EVENT_LOSS,
+    KY_EVENT_EXEC,
+    KY_EVENT_PROCESS_NAME,
+    KY_EVENT_MAPPING,
+    KY_EVENT_COUNTER_SERIES,
+    KY_EVENT_COUNTER_VALUES,
+    KY_EVENT_TASKS,
+    KY_EVENT_TASK_TIMES,
+} KyEventType;
+
+typedef struct {
+    KyEventType type;
+    uint16_t cpu;
+    int64_t time_ticks;
+    union {
+        KyProcessEvent process;
+        KyThreadEvent thread;
+        KyImageEvent image;
+        KyPdbId pdb_id;
+        KySample sample;
+        KySampling sampling;
+        KySwitch context_switch;
+        KyReady ready;
+        KyStack stack;
+        KyGroupMasks group_masks;
+        KyCpuConfig cpu_config;
+        KyDiskConfig disk_config;
+        KyBuildInfo build_info;
+        KyPathPair paths;
+
+        KyRecordingInfo recording;
+        KySummary summary;
+        KySystemInfo system;
+        KyDiskInfo disk;
+        KyCoverage coverage;
+        KyNotice notice;
+        KyAnomaly anomaly;
+        KyLoss loss;
+        KyProcessName process_name;
+        KyMapping mapping;
+        KyBatch batch;
+    };
+} KyEvent;
+
+/* Tells what a record is from its envelope alone. Never KY_EVENT_DAMAGED. */
+KyEventType ky_event_type(const KyRecord *record);
+
+/* Resets the arena, fills the event and returns its type. Strings, which are never NULL, and
+ * lists borrow from the record and the arena. */
+KyEventType ky_event_decode(const KyRecord *record, KyArena *scratch, KyEvent *event);
+
+/* Encodes the event in a 64-bit layout that real Windows files have, and puts it in the sink.
+ * A NULL string is "", and text too long for a record is cut. Returns false if the sink dropped
+ * any of it. PDB ids and stack keys are only ever read. */
+bool ky_event_emit(KySink *sink, const KyEvent *event);

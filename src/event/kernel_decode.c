@@ -1,0 +1,334 @@
+/* Reads NT kernel payloads. They grow without a change of version, so extra bytes are ignored. */
+#include <string.h>
+
+#include "base/utf.h"
+#include "event/codec.h"
+#include "event/kernel_ids.h"
+
+typedef struct {
+    KyReader bytes;
+    KyArena *scratch;
+    uint8_t pointer_bytes;
+    uint16_t version;
+    int hook;
+} Payload;
+
+static bool is_from(const KyRecord *record, KyGuid provider)
+{
+    return memcmp(&record->provider, &provider, sizeof provider) == 0;
+}
+
+/* A kernel event may also come under a classic header with its class's GUID. */
+static int hook_of(const KyRecord *record)
+{
+    static const struct {
+        int group;
+        KyGuid guid;
+    } classes[] = {
+        {0x03, KY_GUID(0x3d6fa8d0, 0xfe05, 0x11d0, 0x9dda, 0x00c04fd7ba7c)},
+        {0x05, KY_GUID(0x3d6fa8d1, 0xfe05, 0x11d0, 0x9dda, 0x00c04fd7ba7c)},
+        {0x0B, KY_GUID(0x01853a65, 0x418f, 0x4f36, 0xaefc, 0xdc0f1d2fd235)},
+        {0x0F, KY_GUID(0xce1dbfb4, 0x137e, 0x4da6, 0x87b0, 0x3f59aa102cbc)},
+        {0x14, KY_GUID(0x2cb15d1d, 0x5fc1, 0x11d2, 0xabe1, 0x00a0c911f518)},
+        {0x18, KY_GUID(0xdef2fe46, 0x7bd6, 0x4b80, 0xbd94, 0xf57fe20d0ce3)},
+    };
+    if (record->kind == KY_RECORD_KERNEL)
+        return record->group << 8 | record->opcode;
+    for (size_t i = 0; record->kind == KY_RECORD_CLASSIC && i < KY_COUNT_OF(classes); i++) {
+        if (is_from(record, classes[i].guid))
+            return classes[i].group << 8 | record->opcode;
+    }
+    return -1;
+}
+
+static KyEventType merge_event_type(const KyRecord *record)
+{
+    if (record->kind != KY_RECORD_CLASSIC)
+        return KY_EVENT_UNKNOWN;
+    if (is_from(record, (KyGuid)KY_GUID_IMAGE_ID))
+        return record->opcode == KY_OPCODE_PDB_ID ? KY_EVENT_PDB_ID : KY_EVENT_UNKNOWN;
+    if (!is_from(record, (KyGuid)KY_GUID_MERGE_INFO))
+        return KY_EVENT_UNKNOWN;
+    return record->opcode == KY_OPCODE_BUILD_INFO     ? KY_EVENT_BUILD_INFO
+           : record->opcode == KY_OPCODE_SYSTEM_PATHS ? KY_EVENT_SYSTEM_PATHS
+           : record->opcode == KY_OPCODE_VOLUME       ? KY_EVENT_VOLUME
+                                                      : KY_EVENT_UNKNOWN;
+}
+
+static KyEventType lifetime_event_type(int hook, uint16_t version)
+{
+    const int phase = hook & 0xFF;
+    if (version < 2 || phase < KY_PHASE_START || phase > KY_PHASE_RUNDOWN_END)
+        return KY_EVENT_UNKNOWN;
+    return hook - phase == KY_HOOK_PROCESS  ? KY_EVENT_PROCESS
+           : hook - phase == KY_HOOK_THREAD ? KY_EVENT_THREAD
+           : hook - phase == KY_HOOK_IMAGE  ? KY_EVENT_IMAGE
+                                            : KY_EVENT_UNKNOWN;
+}
+
+KyEventType ky_kernel_event_type(const KyRecord *record)
+{
+    const int hook = hook_of(record);
+    switch (hook) {
+    case -1:
+        return merge_event_type(record);
+    case KY_HOOK_SAMPLE:
+        return KY_EVENT_SAMPLE;
+    case KY_HOOK_SWITCH:
+        return KY_EVENT_SWITCH;
+    case KY_HOOK_READY:
+        return KY_EVENT_READY;
+    case KY_HOOK_STACK:
+        return KY_EVENT_STACK;
+    case KY_HOOK_STACK_KERNEL_KEY:
+    case KY_HOOK_STACK_USER_KEY:
+        return KY_EVENT_STACK_KEY_USE;
+    case KY_HOOK_STACK_KEY_EVICTED:
+    case KY_HOOK_STACK_KEY_RUNDOWN:
+        return KY_EVENT_STACK_KEY_DEFINITION;
+    case KY_HOOK_IMAGE_LOAD:
+    case KY_HOOK_IMAGE_LOAD_AS_REPORTED:
+        return record->version >= 2 ? KY_EVENT_IMAGE : KY_EVENT_UNKNOWN;
+    case KY_HOOK_THREAD_NAME:
+        return KY_EVENT_THREAD_NAME;
+    case KY_HOOK_SAMPLING_START:
+    case KY_HOOK_SAMPLING_END:
+        return KY_EVENT_SAMPLING;
+    case KY_HOOK_GROUP_MASKS:
+    case KY_HOOK_OUTGOING_GROUP_MASKS:
+        return KY_EVENT_GROUP_MASKS;
+    case KY_HOOK_RUNDOWN_COMPLETE:
+        return KY_EVENT_RUNDOWN_COMPLETE;
+    case KY_HOOK_CPU_CONFIG:
+        return KY_EVENT_CPU_CONFIG;
+    case KY_HOOK_DISK_CONFIG:
+        return KY_EVENT_DISK_CONFIG;
+    default:
+        return lifetime_event_type(hook, record->version);
+    }
+}
+
+static uint64_t read_pointer(Payload *payload)
+{
+    return ky_read_pointer(&payload->bytes, payload->pointer_bytes);
+}
+
+static const char *read_wide(Payload *payload)
+{
+    return ky_read_utf16(&payload->bytes, payload->scratch);
+}
+
+static KyPhase phase_of(const Payload *payload)
+{
+    const int opcode = payload->hook & 0xFF;
+    return opcode > KY_PHASE_RUNDOWN_END ? KY_PHASE_START : (KyPhase)opcode;
+}
+
+/* A user is two pointers and a SID, or just four zero bytes. Some writers zero the pointers and
+ * still add the SID, which its revision and the high bytes of its authority give away. */
+static void skip_user(Payload *payload)
+{
+    KyReader sid = payload->bytes;
+    const bool starts_with_zero = ky_read_u32(&sid) == 0;
+    ky_read_bytes(&sid, 2u * payload->pointer_bytes - 4);
+    const uint8_t revision = ky_read_u8(&sid);
+    const uint8_t part_count = ky_read_u8(&sid);
+    const bool is_sid = revision == 1 && ky_read_u32(&sid) == 0;
+    ky_read_bytes(&sid, 2 + 4u * part_count);
+    if (starts_with_zero && (!is_sid || sid.failed))
+        ky_read_u32(&payload->bytes);
+    else
+        payload->bytes = sid;
+}
+
+static void read_process(Payload *payload, KyProcessEvent *process)
+{
+    KyReader *bytes = &payload->bytes;
+    process->phase = phase_of(payload);
+    process->key = read_pointer(payload);
+    process->pid = ky_read_u32(bytes);
+    process->parent_pid = ky_read_u32(bytes);
+    ky_read_u32(bytes); /* session */
+    process->exit_code = ky_read_i32(bytes);
+    if (payload->version >= 3)
+        read_pointer(payload); /* page directory */
+    if (payload->version >= 4)
+        ky_read_u32(bytes); /* flags */
+    skip_user(payload);
+    process->name = ky_read_string(bytes);
+    process->command = read_wide(payload);
+}
+
+static void read_thread(Payload *payload, KyThreadEvent *thread)
+{
+    KyReader *bytes = &payload->bytes;
+    *thread = (KyThreadEvent){.phase = phase_of(payload), .name = ""};
+    thread->pid = ky_read_u32(bytes);
+    thread->tid = ky_read_u32(bytes);
+    if (payload->version < 3)
+        return;
+    ky_read_bytes(bytes, 7u * payload->pointer_bytes + 4); /* stacks, affinity, start, TEB, tag */
+    thread->priority = ky_read_u8(bytes);
+    ky_read_bytes(bytes, 3);
+    if (bytes->left_bytes >= 2)
+        thread->name = ky_read_utf16_field(bytes, bytes->left_bytes / 2, payload->scratch);
+}
+
+static void read_image(Payload *payload, KyImageEvent *image)
+{
+    KyReader *bytes = &payload->bytes;
+    image->phase = phase_of(payload);
+    image->base = read_pointer(payload);
+    image->size_bytes = read_pointer(payload);
+    image->pid = ky_read_u32(bytes);
+    image->checksum = ky_read_u32(bytes);
+    image->timestamp = ky_read_u32(bytes);
+    ky_read_bytes(bytes, 4u + payload->pointer_bytes + 16); /* signature, preferred base, zeros */
+    image->path = read_wide(payload);
+}
+
+static void read_pdb_id(Payload *payload, KyPdbId *id)
+{
+    id->base = read_pointer(payload);
+    id->pid = ky_read_u32(&payload->bytes);
+    ky_read_into(&payload->bytes, &id->guid, sizeof id->guid);
+    id->age = ky_read_u32(&payload->bytes);
+    id->path = ky_read_string(&payload->bytes);
+}
+
+static void read_sample(Payload *payload, KySample *sample)
+{
+    sample->address = read_pointer(payload);
+    sample->tid = ky_read_u32(&payload->bytes);
+    ky_read_u16(&payload->bytes); /* count */
+    const uint8_t flags = ky_read_u8(&payload->bytes);
+    sample->in_dpc = flags & 1;
+    sample->in_isr = flags & 2;
+}
+
+static void read_switch(KyReader *bytes, KySwitch *context_switch)
+{
+    context_switch->new_tid = ky_read_u32(bytes);
+    context_switch->old_tid = ky_read_u32(bytes);
+    context_switch->new_priority = ky_read_u8(bytes);
+    context_switch->old_priority = ky_read_u8(bytes);
+    ky_read_u16(bytes); /* C-state, spare */
+    context_switch->old_wait_reason = ky_read_u8(bytes);
+    ky_read_u8(bytes); /* wait mode */
+    context_switch->old_state = ky_read_u8(bytes);
+}
+
+static void read_stack(Payload *payload, KyEventType type, KyStack *stack)
+{
+    *stack = (KyStack){0};
+    if (type != KY_EVENT_STACK_KEY_DEFINITION) {
+        stack->owner_ticks = ky_read_i64(&payload->bytes);
+        stack->pid = ky_read_u32(&payload->bytes);
+        stack->tid = ky_read_u32(&payload->bytes);
+    }
+    if (type != KY_EVENT_STACK)
+        stack->key = read_pointer(payload);
+    if (type == KY_EVENT_STACK_KEY_USE)
+        return;
+    stack->frame_count = payload->bytes.left_bytes / (payload->pointer_bytes == 4 ? 4 : 8);
+    uint64_t *frames = ky_arena_alloc(payload->scratch, stack->frame_count * sizeof *frames);
+    for (size_t i = 0; i < stack->frame_count; i++)
+        frames[i] = read_pointer(payload);
+    stack->frames = frames;
+}
+
+static void read_cpu_config(Payload *payload, KyCpuConfig *config)
+{
+    KyReader *bytes = &payload->bytes;
+    config->megahertz = ky_read_u32(bytes);
+    config->processor_count = ky_read_u32(bytes);
+    config->memory_mib = ky_read_u32(bytes);
+    config->page_bytes = ky_read_u32(bytes);
+    ky_read_u32(bytes); /* allocation granularity */
+    config->host = ky_read_utf16_field(bytes, KY_CONFIG_NAME_UNITS, payload->scratch);
+}
+
+static void read_disk_config(Payload *payload, KyDiskConfig *config)
+{
+    KyReader *bytes = &payload->bytes;
+    config->number = ky_read_u32(bytes);
+    config->size_bytes = ky_read_u32(bytes);  /* of a sector */
+    config->size_bytes *= ky_read_u32(bytes); /* of a track */
+    config->size_bytes *= ky_read_u32(bytes); /* of a cylinder */
+    config->size_bytes *= ky_read_u64(bytes);
+    ky_read_bytes(bytes, 16); /* SCSI ids */
+    config->model = ky_read_utf16_field(bytes, KY_CONFIG_NAME_UNITS, payload->scratch);
+}
+
+bool ky_kernel_event_decode(const KyRecord *record, KyArena *scratch, KyEvent *event)
+{
+    Payload payload = {.bytes = ky_reader(record->payload, record->payload_bytes),
+                       .scratch = scratch,
+                       .pointer_bytes = record->pointer_bytes == 4 ? 4 : 8,
+                       .version = record->version,
+                       .hook = hook_of(record)};
+    KyReader *bytes = &payload.bytes;
+    switch (event->type) {
+    case KY_EVENT_PROCESS:
+        read_process(&payload, &event->process);
+        break;
+    case KY_EVENT_THREAD:
+        read_thread(&payload, &event->thread);
+        break;
+    case KY_EVENT_THREAD_NAME:
+        event->thread = (KyThreadEvent){.pid = ky_read_u32(bytes)};
+        event->thread.tid = ky_read_u32(bytes);
+        event->thread.name = read_wide(&payload);
+        break;
+    case KY_EVENT_IMAGE:
+        read_image(&payload, &event->image);
+        break;
+    case KY_EVENT_PDB_ID:
+        read_pdb_id(&payload, &event->pdb_id);
+        break;
+    case KY_EVENT_SAMPLE:
+        read_sample(&payload, &event->sample);
+        break;
+    case KY_EVENT_SAMPLING:
+        event->sampling.is_end = payload.hook == KY_HOOK_SAMPLING_END;
+        event->sampling.source = ky_read_u32(bytes);
+        event->sampling.interval_ns = ky_read_u32(bytes) * INT64_C(100);
+        break;
+    case KY_EVENT_SWITCH:
+        read_switch(bytes, &event->context_switch);
+        break;
+    case KY_EVENT_READY:
+        event->ready.tid = ky_read_u32(bytes);
+        ky_read_u16(bytes); /* reason, increment */
+        event->ready.from_dpc = ky_read_u8(bytes) & 1;
+        break;
+    case KY_EVENT_STACK:
+    case KY_EVENT_STACK_KEY_USE:
+    case KY_EVENT_STACK_KEY_DEFINITION:
+        read_stack(&payload, event->type, &event->stack);
+        break;
+    case KY_EVENT_GROUP_MASKS:
+        event->group_masks.is_outgoing = payload.hook == KY_HOOK_OUTGOING_GROUP_MASKS;
+        ky_read_into(bytes, event->group_masks.masks, sizeof event->group_masks.masks);
+        break;
+    case KY_EVENT_CPU_CONFIG:
+        read_cpu_config(&payload, &event->cpu_config);
+        break;
+    case KY_EVENT_DISK_CONFIG:
+        read_disk_config(&payload, &event->disk_config);
+        break;
+    case KY_EVENT_BUILD_INFO:
+        ky_read_i64(bytes); /* time of installation */
+        event->build_info.build = read_wide(&payload);
+        event->build_info.product = read_wide(&payload);
+        break;
+    case KY_EVENT_SYSTEM_PATHS:
+    case KY_EVENT_VOLUME:
+        event->paths.first = read_wide(&payload);
+        event->paths.second = read_wide(&payload);
+        break;
+    default:
+        break;
+    }
+    return !bytes->failed;
+}

@@ -1,0 +1,246 @@
+/* Writes NT kernel payloads in the versions that Windows 10 writes. */
+#include <assert.h>
+
+#include "base/utf.h"
+#include "event/codec.h"
+#include "event/kernel_ids.h"
+
+/* Together these keep any record within KY_RECORD_MAX_BYTES. */
+enum { NAME_UNITS = 255, PATH_UNITS = 4096, COMMAND_UNITS = 30000, MAX_FRAMES = 8000 };
+
+enum { KERNEL_EVENT_VERSION = 70 };
+
+static void set_hook(KyRecord *record, unsigned hook, uint16_t version)
+{
+    record->group = (uint8_t)(hook >> 8);
+    record->opcode = (uint8_t)hook;
+    record->version = version;
+}
+
+/* A kernel record with ids gets a system header in a file, and one without a perfinfo header. */
+static void set_ids(KyRecord *record, uint32_t pid, uint32_t tid)
+{
+    record->pid = pid;
+    record->tid = tid;
+}
+
+static void set_merge_info(KyRecord *record, uint8_t opcode)
+{
+    record->kind = KY_RECORD_CLASSIC;
+    record->provider = (KyGuid)KY_GUID_MERGE_INFO;
+    record->opcode = opcode;
+    set_ids(record, 0, 0);
+}
+
+static void write_process(KyWriter *out, KyRecord *record, const KyProcessEvent *process)
+{
+    set_hook(record, KY_HOOK_PROCESS + process->phase, 4);
+    if (process->phase == KY_PHASE_START)
+        set_ids(record, process->parent_pid, process->parent_pid);
+    else if (process->phase == KY_PHASE_END)
+        set_ids(record, process->pid, process->pid);
+    ky_write_u64(out, process->key);
+    ky_write_u32(out, process->pid);
+    ky_write_u32(out, process->parent_pid);
+    ky_write_u32(out, 0); /* session */
+    ky_write_i32(out, process->exit_code);
+    ky_write_zeros(out, 8 + 4 + 4); /* page directory, flags, no user */
+    ky_write_string(out, process->name, NAME_UNITS);
+    ky_write_utf16(out, process->command, COMMAND_UNITS);
+    ky_write_zeros(out, 2 + 2); /* package, application */
+}
+
+static void write_thread(KyWriter *out, KyRecord *record, const KyThreadEvent *thread)
+{
+    set_hook(record, KY_HOOK_THREAD + thread->phase, 3);
+    set_ids(record, thread->pid, thread->tid);
+    ky_write_u32(out, thread->pid);
+    ky_write_u32(out, thread->tid);
+    ky_write_zeros(out, 7 * 8 + 4); /* stacks, affinity, start, TEB, service tag */
+    ky_write_u8(out, thread->priority);
+    ky_write_u8(out, 5); /* normal page priority */
+    ky_write_u8(out, 2); /* normal I/O priority */
+    ky_write_u8(out, 0);
+    ky_write_utf16(out, thread->name, NAME_UNITS);
+}
+
+static void write_image(KyWriter *out, KyRecord *record, const KyImageEvent *image)
+{
+    set_hook(record,
+             image->phase == KY_PHASE_START ? KY_HOOK_IMAGE_LOAD : KY_HOOK_IMAGE + image->phase, 3);
+    if (image->phase == KY_PHASE_START || image->phase == KY_PHASE_END)
+        set_ids(record, image->pid, image->pid);
+    ky_write_u64(out, image->base);
+    ky_write_u64(out, image->size_bytes);
+    ky_write_u32(out, image->pid);
+    ky_write_u32(out, image->checksum);
+    ky_write_u32(out, image->timestamp);
+    ky_write_u32(out, 0);           /* signature */
+    ky_write_u64(out, image->base); /* preferred base */
+    ky_write_zeros(out, 16);
+    ky_write_utf16(out, image->path, PATH_UNITS);
+}
+
+static void write_sample(KyWriter *out, KyRecord *record, const KySample *sample)
+{
+    set_hook(record, KY_HOOK_SAMPLE, 2);
+    ky_write_u64(out, sample->address);
+    ky_write_u32(out, sample->tid);
+    ky_write_u16(out, 1); /* count */
+    ky_write_u8(out, (uint8_t)(sample->in_dpc | sample->in_isr << 1));
+    ky_write_u8(out, 0); /* rank */
+}
+
+static void write_sampling(KyWriter *out, KyRecord *record, const KySampling *sampling)
+{
+    set_hook(record, sampling->is_end ? KY_HOOK_SAMPLING_END : KY_HOOK_SAMPLING_START, 3);
+    set_ids(record, 0, 0);
+    ky_write_u32(out, sampling->source);
+    ky_write_u32(out, (uint32_t)(sampling->interval_ns / 100));
+    ky_write_u32(out, (uint32_t)(sampling->interval_ns / 100)); /* the interval before */
+    ky_write_utf16(out, "Timer", NAME_UNITS);
+}
+
+static void write_switch(KyWriter *out, KyRecord *record, const KySwitch *context_switch)
+{
+    set_hook(record, KY_HOOK_SWITCH, 2);
+    ky_write_u32(out, context_switch->new_tid);
+    ky_write_u32(out, context_switch->old_tid);
+    ky_write_u8(out, context_switch->new_priority);
+    ky_write_u8(out, context_switch->old_priority);
+    ky_write_u16(out, 0); /* C-state, spare */
+    ky_write_u8(out, context_switch->old_wait_reason);
+    ky_write_u8(out, 0); /* wait mode */
+    ky_write_u8(out, context_switch->old_state);
+    ky_write_zeros(out, 1 + 4 + 4); /* ideal processor, wait time, reserved */
+}
+
+static void write_stack(KyWriter *out, KyRecord *record, const KyStack *stack)
+{
+    assert(stack->frame_count > 0);
+    set_hook(record, KY_HOOK_STACK, 2);
+    ky_write_i64(out, stack->owner_ticks);
+    ky_write_u32(out, stack->pid);
+    ky_write_u32(out, stack->tid);
+    ky_write_bytes(out, stack->frames, KY_MIN(stack->frame_count, MAX_FRAMES) * sizeof(uint64_t));
+}
+
+static void write_group_masks(KyWriter *out, KyRecord *record, const KyGroupMasks *masks)
+{
+    set_hook(record, masks->is_outgoing ? KY_HOOK_OUTGOING_GROUP_MASKS : KY_HOOK_GROUP_MASKS, 2);
+    ky_write_bytes(out, masks->masks, sizeof masks->masks);
+    ky_write_u32(out, KERNEL_EVENT_VERSION);
+}
+
+static void write_cpu_config(KyWriter *out, KyRecord *record, const KyCpuConfig *config)
+{
+    enum { PAYLOAD_BYTES = 808 };
+    set_hook(record, KY_HOOK_CPU_CONFIG, 2);
+    set_ids(record, 0, 0);
+    ky_write_u32(out, config->megahertz);
+    ky_write_u32(out, config->processor_count);
+    ky_write_u32(out, config->memory_mib);
+    ky_write_u32(out, config->page_bytes);
+    ky_write_u32(out, config->page_bytes); /* allocation granularity */
+    ky_write_utf16_field(out, config->host, KY_CONFIG_NAME_UNITS);
+    ky_write_zeros(out, PAYLOAD_BYTES - out->used_bytes);
+}
+
+static void write_disk_config(KyWriter *out, KyRecord *record, const KyDiskConfig *config)
+{
+    /* The geometry that Windows reports for every modern disk. */
+    enum { PAYLOAD_BYTES = 568, SECTOR_BYTES = 512, TRACK_SECTORS = 63, CYLINDER_TRACKS = 255 };
+    set_hook(record, KY_HOOK_DISK_CONFIG, 2);
+    set_ids(record, 0, 0);
+    ky_write_u32(out, config->number);
+    ky_write_u32(out, SECTOR_BYTES);
+    ky_write_u32(out, TRACK_SECTORS);
+    ky_write_u32(out, CYLINDER_TRACKS);
+    ky_write_u64(out, config->size_bytes / SECTOR_BYTES / TRACK_SECTORS / CYLINDER_TRACKS);
+    ky_write_zeros(out, 16); /* SCSI ids */
+    ky_write_utf16_field(out, config->model, KY_CONFIG_NAME_UNITS);
+    ky_write_zeros(out, PAYLOAD_BYTES - out->used_bytes);
+}
+
+static void write_payload(KyWriter *out, KyRecord *record, const KyEvent *event)
+{
+    switch (event->type) {
+    case KY_EVENT_PROCESS:
+        write_process(out, record, &event->process);
+        break;
+    case KY_EVENT_THREAD:
+        write_thread(out, record, &event->thread);
+        break;
+    case KY_EVENT_THREAD_NAME:
+        set_hook(record, KY_HOOK_THREAD_NAME, 2);
+        ky_write_u32(out, event->thread.pid);
+        ky_write_u32(out, event->thread.tid);
+        ky_write_utf16(out, event->thread.name, NAME_UNITS);
+        break;
+    case KY_EVENT_IMAGE:
+        write_image(out, record, &event->image);
+        break;
+    case KY_EVENT_SAMPLE:
+        write_sample(out, record, &event->sample);
+        break;
+    case KY_EVENT_SAMPLING:
+        write_sampling(out, record, &event->sampling);
+        break;
+    case KY_EVENT_SWITCH:
+        write_switch(out, record, &event->context_switch);
+        break;
+    case KY_EVENT_READY:
+        set_hook(record, KY_HOOK_READY, 2);
+        ky_write_u32(out, event->ready.tid);
+        ky_write_u16(out, 0); /* reason, increment */
+        ky_write_u16(out, event->ready.from_dpc);
+        break;
+    case KY_EVENT_STACK:
+        write_stack(out, record, &event->stack);
+        break;
+    case KY_EVENT_GROUP_MASKS:
+        write_group_masks(out, record, &event->group_masks);
+        break;
+    case KY_EVENT_RUNDOWN_COMPLETE:
+        set_hook(record, KY_HOOK_RUNDOWN_COMPLETE, 2);
+        break;
+    case KY_EVENT_CPU_CONFIG:
+        write_cpu_config(out, record, &event->cpu_config);
+        break;
+    case KY_EVENT_DISK_CONFIG:
+        write_disk_config(out, record, &event->disk_config);
+        break;
+    case KY_EVENT_BUILD_INFO:
+        set_merge_info(record, KY_OPCODE_BUILD_INFO);
+        ky_write_i64(out, 0); /* time of installation */
+        ky_write_utf16(out, event->build_info.build, NAME_UNITS);
+        ky_write_utf16(out, event->build_info.product, NAME_UNITS);
+        break;
+    case KY_EVENT_SYSTEM_PATHS:
+    case KY_EVENT_VOLUME:
+        set_merge_info(record,
+                       event->type == KY_EVENT_VOLUME ? KY_OPCODE_VOLUME : KY_OPCODE_SYSTEM_PATHS);
+        ky_write_utf16(out, event->paths.first, PATH_UNITS);
+        ky_write_utf16(out, event->paths.second, PATH_UNITS);
+        break;
+    default:
+        assert(!"this event is only ever read");
+    }
+}
+
+bool ky_kernel_event_emit(KySink *sink, const KyEvent *event)
+{
+    uint8_t payload[KY_RECORD_MAX_BYTES];
+    KyWriter out = ky_writer(payload, sizeof payload);
+    KyRecord record = {.time_ticks = event->time_ticks,
+                       .pid = KY_ID_UNKNOWN,
+                       .tid = KY_ID_UNKNOWN,
+                       .cpu = event->cpu,
+                       .kind = KY_RECORD_KERNEL,
+                       .pointer_bytes = 8,
+                       .payload = payload};
+    write_payload(&out, &record, event);
+    assert(!out.failed);
+    record.payload_bytes = (uint16_t)out.used_bytes;
+    return ky_sink_put(sink, &record);
+}

@@ -1,0 +1,129 @@
+/* The events of Kymo's own provider, for what NT has no record. See event.h.
+ *
+ * These are a stored format, described in docs/file-format.md: numbers never change, and a new
+ * field goes at the end of its event.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { KY_FORMAT_VERSION = 1 };
+
+typedef struct {
+    uint32_t format_version;
+    const char *kymo_version, *set_name, *note;
+} KyRecordingInfo;
+
+/* Added to the file's first buffer on closing, since that has room even when the disk is full. */
+typedef struct {
+    const char *stop_reason;
+} KySummary;
+
+typedef struct {
+    const char *host, *os, *kernel, *processor;
+    uint64_t memory_bytes;
+} KySystemInfo;
+
+typedef struct {
+    uint32_t number;
+    const char *name, *model;
+    uint64_t size_bytes;
+} KyDiskInfo;
+
+/* Absent from a trace whose samples and switches cover every thread, in user and kernel mode. */
+typedef struct {
+    bool all_processes, kernel_mode;
+} KyCoverage;
+
+/* Something that the recording lacks, and the remedy, in a sentence or two. */
+typedef struct {
+    const char *text;
+} KyNotice;
+
+/* Adds to the statistic of that name, such as "command_lines_missed". */
+typedef struct {
+    const char *name;
+    uint64_t count;
+} KyAnomaly;
+
+typedef enum {
+    KY_LOSS_KERNEL_BUFFER = 0, /* on the record's processor */
+    KY_LOSS_RING = 1,          /* on any processor */
+} KyLossCause;
+
+/* Records were lost between since_ticks and the time of this one. */
+typedef struct {
+    uint32_t cause; /* KyLossCause */
+    uint64_t count;
+    int64_t since_ticks;
+} KyLoss;
+
+/* Serves two events. After an exec the process goes on with this name and command; the NT records
+ * that end and restart it and its main thread at the same tick are only for other readers.
+ * A process that renames itself has no command here. */
+typedef struct {
+    uint32_t pid;
+    const char *name, *command;
+} KyProcessName;
+
+/* Comes just before the start of the image with this pid and base, at the same time. Its code runs
+ * from `start` to the image's end, and an address there is at file_offset + (address - start). */
+typedef struct {
+    uint32_t pid;
+    uint64_t base, start, file_offset;
+    const char *build_id; /* in hex; "" if unknown */
+} KyMapping;
+
+typedef enum {
+    KY_COUNTER_COUNT = 0,
+    KY_COUNTER_PER_SECOND = 1,
+    KY_COUNTER_PERCENT = 2,         /* of the whole: never above 100 */
+    KY_COUNTER_PERCENT_OF_CORE = 3, /* 100 for each busy core */
+    KY_COUNTER_BYTES = 4,
+    KY_COUNTER_BYTES_PER_SECOND = 5,
+    KY_COUNTER_MEBIBYTES = 6,
+    KY_COUNTER_SECONDS = 7,
+} KyCounterUnit;
+
+/* A series is one counter of one instance. Its number is never used again in that recording. */
+typedef struct {
+    uint32_t series;
+    uint32_t unit; /* KyCounterUnit */
+    bool has_ended;
+    const char *path; /* without a host */
+} KyCounterSeries;
+
+typedef struct {
+    uint32_t series;
+    double value; /* NaN is a gap */
+} KyCounterValue;
+
+/* A thread found by polling: sent when first seen, when renamed, and when gone. */
+typedef struct {
+    uint32_t pid, tid, parent_pid;
+    int64_t process_start_ticks, thread_start_ticks; /* they tell reused ids apart */
+    bool has_ended;
+    const char *process_name, *thread_name;
+} KyTask;
+
+/* Sent for a polled thread that ran or changed state. The others used no CPU. */
+typedef struct {
+    uint32_t tid;
+    uint64_t cpu_ns;
+    uint8_t state; /* Linux's letter: R running, S sleeping, D blocked, T stopped, Z dead, I idle */
+} KyTaskTime;
+
+/* Serves the four events that are lists. A long one takes several records of the same time. */
+typedef struct {
+    int64_t interval_ticks; /* values and times: how far back from the record they reach */
+    size_t count;
+    union {
+        const void *items;
+        const KyCounterSeries *series;
+        const KyCounterValue *values;
+        const KyTask *tasks;
+        const KyTaskTime *times;
+    };
+} KyBatch;
