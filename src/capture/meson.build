@@ -1,0 +1,9 @@
+capture_lib = static_library(
+  'capture',
+  'capture.c',
+  'feed.c',
+  'sorter.c',
+  c_args: strict_args,
+  dependencies: [ring_dep, event_dep],
+)
+capture_dep = declare_dependency(link_with: capture_lib, dependencies: [ring_dep, event_dep])
