@@ -29,6 +29,7 @@ minizip = dependency('minizip', required: get_option('zip'), include_type: 'syst
 json_c = dependency('json-c', required: get_option('set_files'), include_type: 'system')
 gtk = dependency('gtk4', version: '>= 4.8', required: get_option('gui'), include_type: 'system')
 epoxy = dependency('epoxy', required: get_option('gui'), include_type: 'system')
+traceevent = dependency('libtraceevent', include_type: 'system')
 cmocka = dependency('cmocka', required: get_option('tests'))
 
 with_gui = gtk.found() and epoxy.found()
@@ -36,6 +37,25 @@ gtk_args = [
   '-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8',
   '-DGDK_VERSION_MAX_ALLOWED=GDK_VERSION_4_8',
 ]
+
+# Each folder comes after those it may include.
+subdir('src/base')
+subdir('src/ring')
+subdir('src/event')
+subdir('src/table')
+subdir('src/etl')
+subdir('src/counter')
+subdir('src/capture')
+subdir('collectors')
+subdir('src/live')
+subdir('src/recorder')
+subdir('src/trace')
+subdir('src/analysis')
+subdir('src/config')
+subdir('src/app')
+subdir('src/cli')
+
+kymo = executable('kymo', cli_sources, c_args: strict_args, dependencies: app_dep, install: true)
 
 if with_gui
   subdir('widgets')

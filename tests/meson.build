@@ -1,3 +1,74 @@
+# Suites: `core` also runs under ASan and UBSan, and `threads` under TSan.
+
+python = find_program('/usr/bin/python3', 'python3')
+isolated = find_program('support/isolated.sh')
+
+test_env = environment({
+  'KYMO_BUILD': meson.project_build_root(),
+  'KYMO_SOURCE': meson.project_source_root(),
+  'PYTHONPATH': meson.current_source_dir() / 'support',
+  'PYTHONDONTWRITEBYTECODE': '1',
+})
+
+support_lib = static_library(
+  'support',
+  'support/event_log.c',
+  'support/support.c',
+  dependencies: [cmocka, event_dep],
+)
+support_dep = declare_dependency(link_with: support_lib, dependencies: [cmocka, event_dep])
+
+# Each folder adds to these: {'folder/name': {options}} stands for folder/test_name.c or .py.
+# A unit test's options are `sources` (more of them) and `threads` (true if it starts any).
+# A script's are `suite`, and `alone` (true if it measures CPU time and so needs the machine).
+unit_tests = {}
+script_tests = {}
+
+subdir('workloads')
+subdir('base')
+subdir('ring')
+subdir('event')
+subdir('table')
+subdir('etl')
+subdir('counter')
+subdir('capture')
+subdir('collectors')
+subdir('live')
+subdir('recorder')
+subdir('trace')
+subdir('analysis')
+subdir('config')
+subdir('e2e')
 if with_gui
   subdir('widgets')
 endif
+
+foreach name, options : unit_tests
+  program = executable(
+    'test_' + name.underscorify(),
+    name.replace('/', '/test_') + '.c',
+    options.get('sources', []),
+    dependencies: [support_dep, app_dep],
+  )
+  test(
+    name,
+    isolated,
+    args: program,
+    env: test_env,
+    suite: options.get('threads', false) ? ['core', 'threads'] : ['core'],
+    timeout: 120,
+  )
+endforeach
+
+foreach name, options : script_tests
+  test(
+    name,
+    isolated,
+    args: [python.full_path(), files(name.replace('/', '/test_') + '.py')],
+    depends: [kymo, workloads],
+    env: test_env,
+    suite: options.get('suite', ['e2e']),
+    is_parallel: not options.get('alone', false),
+    timeout: 300,
+  )
+endforeach

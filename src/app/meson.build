@@ -1,0 +1,10 @@
+app_sources = files(
+  # Watching.
+
+  # Recording.
+
+  # Reading.
+)
+app_deps = [collectors_dep, live_dep, recorder_dep, config_dep, analysis_dep]
+app_lib = static_library('app', app_sources, c_args: strict_args, dependencies: app_deps)
+app_dep = declare_dependency(link_with: app_lib, dependencies: [base_dep, app_deps])

@@ -1,0 +1,182 @@
+#include "cli/command.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/number.h"
+#include "base/text.h"
+#include "cli/console.h"
+
+static void print_help(const KyCommand *command)
+{
+    printf("Usage: kymo %s %s\n\n%s.\n\nOptions:\n", command->name, command->synopsis,
+           command->summary);
+    for (const KyOption *option = command->options; option->name; option++) {
+        KyText form = {0};
+        if (option->letter)
+            ky_text_printf(&form, "-%c, ", option->letter);
+        ky_text_printf(&form, "--%s %s", option->name,
+                       option->value_name ? option->value_name : "");
+        printf("  %-22s %s\n", ky_text_string(&form), option->help);
+        ky_text_clear(&form);
+    }
+    if (command->details)
+        printf("\n%s", command->details);
+}
+
+static bool asks_for_help(char **argv)
+{
+    for (; *argv && strcmp(*argv, "--") != 0; argv++) {
+        if (strcmp(*argv, "--help") == 0 || strcmp(*argv, "-h") == 0)
+            return true;
+    }
+    return false;
+}
+
+static const KyOption *find_option(const KyCommand *command, const char *word, size_t length,
+                                   KyError *error)
+{
+    const bool is_long = word[1] == '-';
+    char *name = ky_strndup(word + 1 + is_long, length - 1 - is_long);
+    KyNearest nearest = {.typed = name};
+    const KyOption *option = command->options;
+    for (; option->name; option++) {
+        if (is_long ? strcmp(name, option->name) == 0 : length == 2 && *name == option->letter)
+            break;
+        ky_nearest_offer(&nearest, option->name);
+    }
+    if (!option->name) {
+        ky_error_set(error, KY_ERROR_USAGE, "%s has no option '%.*s'", command->name,
+                     (int)KY_MIN(length, 100), word);
+        if (nearest.best)
+            ky_error_append(error, "; did you mean '--%s'?", nearest.best);
+        else
+            ky_error_append(error, "; see 'kymo %s --help'", command->name);
+    }
+    free(name);
+    return option->name ? option : NULL;
+}
+
+/* Returns the last word that the option took, or NULL on failure. */
+static char **parse_option(const KyCommand *command, char **argv, KyArguments *arguments,
+                           KyError *error)
+{
+    const size_t length = strcspn(*argv, "=");
+    const KyOption *option = find_option(command, *argv, length, error);
+    if (!option)
+        return NULL;
+    const char *value = (*argv)[length] == '=' ? *argv + length + 1 : NULL;
+    if (value && !option->value_name) {
+        ky_error_set(error, KY_ERROR_USAGE, "--%s takes no value", option->name);
+        return NULL;
+    }
+    if (!value)
+        value = option->value_name ? *++argv : "";
+    if (!value) {
+        ky_error_set(error, KY_ERROR_USAGE, "--%s needs a value: --%s %s", option->name,
+                     option->name, option->value_name);
+        return NULL;
+    }
+    KY_ARRAY_PUSH(&arguments->options, (KyGivenOption){option->name, value});
+    return argv;
+}
+
+static bool parse(const KyCommand *command, char **argv, KyArguments *arguments, KyError *error)
+{
+    for (bool takes_options = true; *argv; argv++) {
+        if (!takes_options || (*argv)[0] != '-' || (*argv)[1] == '\0') {
+            KY_ARRAY_PUSH(&arguments->operands, *argv);
+        } else if (strcmp(*argv, "--") != 0) {
+            argv = parse_option(command, argv, arguments, error);
+            if (!argv)
+                return false;
+        } else if (command->runs_program) {
+            arguments->program = argv + 1;
+            break;
+        } else {
+            takes_options = false;
+        }
+    }
+
+    const size_t count = arguments->operands.count;
+    if (count > command->max_operand_count) {
+        ky_error_set(error, KY_ERROR_USAGE, "unexpected argument '%.100s'",
+                     arguments->operands.items[command->max_operand_count]);
+    } else if (count < command->min_operand_count || (arguments->program && !*arguments->program)) {
+        ky_error_set(error, KY_ERROR_USAGE, "an argument is missing");
+    } else {
+        return true;
+    }
+    ky_error_append(error, "; usage: kymo %s %s", command->name, command->synopsis);
+    return false;
+}
+
+int ky_command_main(const KyCommand *command, char **argv)
+{
+    if (asks_for_help(argv)) {
+        print_help(command);
+        return KY_EXIT_OK;
+    }
+    KyArguments arguments = {0};
+    KyError error = {0};
+    int status =
+        parse(command, argv, &arguments, &error) ? command->run(&arguments, &error) : KY_EXIT_USAGE;
+    if (status == KY_EXIT_OK && !ky_console_flush(&error))
+        status = KY_EXIT_FAILURE;
+    if (status != KY_EXIT_OK && error.code != KY_ERROR_NONE)
+        ky_console_say("%s", error.message);
+    KY_ARRAY_CLEAR(&arguments.options);
+    KY_ARRAY_CLEAR(&arguments.operands);
+    return status;
+}
+
+int ky_exit_status(const KyError *error)
+{
+    return error->code == KY_ERROR_USAGE ? KY_EXIT_USAGE : KY_EXIT_FAILURE;
+}
+
+const char *ky_argument(const KyArguments *arguments, const char *name)
+{
+    for (size_t i = arguments->options.count; i-- > 0;) {
+        if (strcmp(arguments->options.items[i].name, name) == 0)
+            return arguments->options.items[i].value;
+    }
+    return NULL;
+}
+
+void ky_argument_list(const KyArguments *arguments, const char *name, KyStrings *values)
+{
+    for (size_t i = 0; i < arguments->options.count; i++) {
+        if (strcmp(arguments->options.items[i].name, name) == 0)
+            ky_strings_add(values, arguments->options.items[i].value);
+    }
+}
+
+static bool blame_option(const char *name, KyError *error)
+{
+    ky_error_prefix(error, "--%s", name);
+    return false;
+}
+
+bool ky_argument_duration(const KyArguments *arguments, const char *name, int64_t minimum_ns,
+                          int64_t *duration_ns, KyError *error)
+{
+    const char *text = ky_argument(arguments, name);
+    return !text || ky_parse_duration_from(text, minimum_ns, duration_ns, error) ||
+           blame_option(name, error);
+}
+
+bool ky_argument_integer(const KyArguments *arguments, const char *name, int64_t minimum,
+                         int64_t maximum, int64_t *value, KyError *error)
+{
+    const char *text = ky_argument(arguments, name);
+    return !text || ky_parse_integer(text, minimum, maximum, value, error) ||
+           blame_option(name, error);
+}
+
+bool ky_argument_choice(const KyArguments *arguments, const char *name, const char *const *choices,
+                        int *index, KyError *error)
+{
+    const char *text = ky_argument(arguments, name);
+    return !text || ky_parse_choice(text, choices, index, error) || blame_option(name, error);
+}

@@ -1,0 +1,52 @@
+#include "cli/console.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+static _Atomic(KyBell *) interrupt_bell;
+static atomic_int interruption;
+
+bool ky_console_is_terminal(FILE *stream)
+{
+    return isatty(fileno(stream));
+}
+
+bool ky_console_size(size_t *column_count, size_t *row_count)
+{
+    struct winsize size;
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col == 0 || size.ws_row == 0)
+        return false;
+    *column_count = size.ws_col;
+    *row_count = size.ws_row;
+    return true;
+}
+
+static void note_interruption(int signal_number)
+{
+    KyBell *bell = atomic_load(&interrupt_bell);
+    atomic_store(&interruption, signal_number);
+    if (bell)
+        ky_bell_ring(bell);
+}
+
+void ky_console_catch_interrupts(KyBell *bell)
+{
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+    atomic_store(&interrupt_bell, bell);
+    for (size_t i = 0; i < KY_COUNT_OF(signals); i++) {
+        struct sigaction action;
+        sigaction(signals[i], NULL, &action);
+        if (signals[i] == SIGHUP && action.sa_handler == SIG_IGN)
+            continue; /* nohup wants the program to outlive its terminal */
+        action = (struct sigaction){.sa_handler = bell ? note_interruption : SIG_DFL,
+                                    .sa_flags = SA_RESTART};
+        sigaction(signals[i], &action, NULL);
+    }
+}
+
+int ky_console_interruption(void)
+{
+    return atomic_load(&interruption);
+}

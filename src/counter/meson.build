@@ -1,0 +1,1 @@
+counter_dep = declare_dependency()

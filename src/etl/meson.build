@@ -1,0 +1,1 @@
+etl_dep = declare_dependency()

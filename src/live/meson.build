@@ -1,0 +1,1 @@
+live_dep = declare_dependency()

@@ -1,0 +1,1 @@
+table_dep = declare_dependency()

@@ -1,0 +1,89 @@
+/* A question about one table, as plain data.
+ *
+ * Presets, view profiles, `kymo report` and the analyzer's panels are all queries. A query names
+ * its columns by text and refers to no trace, so it can be stored, copied to another thread and
+ * run on any trace. It owns its strings.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+
+/* Aggregates skip nulls, and are null if every value is. */
+typedef enum {
+    KY_AGGREGATE_DEFAULT, /* the column's own */
+    KY_AGGREGATE_SUM,
+    KY_AGGREGATE_MIN,
+    KY_AGGREGATE_MAX,
+    KY_AGGREGATE_AVG,
+    KY_AGGREGATE_COUNT,
+} KyAggregate;
+
+typedef struct {
+    char *column;
+    KyAggregate aggregate;
+} KyQueryColumn;
+
+typedef enum {
+    KY_OPERATOR_EQUAL,
+    KY_OPERATOR_NOT_EQUAL,
+    KY_OPERATOR_LESS,
+    KY_OPERATOR_GREATER,
+    KY_OPERATOR_CONTAINS,
+} KyOperator;
+
+typedef struct {
+    char *column;
+    KyOperator op;
+    char *value; /* read as the column's type when the query runs */
+} KyFilter;
+
+typedef enum {
+    KY_ORDER_DEFAULT, /* amounts fall; names, ids and times rise */
+    KY_ORDER_RISING,
+    KY_ORDER_FALLING,
+} KyOrder;
+
+typedef struct {
+    char *column;
+    KyOrder order;
+} KySortKey;
+
+typedef enum {
+    /* A row for each distinct combination of keys. A stack is one value. */
+    KY_SHAPE_FLAT,
+    /* A level for each key, and for each frame of a stack, outermost first: the call tree. */
+    KY_SHAPE_TREE,
+    /* The same with frames innermost first: who calls the functions that run. */
+    KY_SHAPE_INVERTED_TREE,
+    /* As flat, but a row counts under each function on its stack, once even if it recurses. */
+    KY_SHAPE_INCLUSIVE,
+} KyShape;
+
+typedef struct {
+    char *table;
+    KyStrings keys;                  /* none: a row of the result for each row of the table */
+    KY_ARRAY(KyQueryColumn) columns; /* none: every column, or with keys the count and sums */
+    KY_ARRAY(KyFilter) filters;      /* a row must pass them all */
+    KY_ARRAY(KySortKey) sort;        /* applies at every level of a tree */
+    KyShape shape;
+
+    /* From the trace's start; to_ns is excluded. Durations are clipped to the range. */
+    int64_t from_ns, to_ns;
+
+    uint64_t top_count; /* the most rows, or children of a row; 0 for all */
+} KyQuery;
+
+/* Every row of the table, at any time. */
+void ky_query_init(KyQuery *query, const char *table);
+void ky_query_init_copy(KyQuery *query, const KyQuery *original);
+void ky_query_clear(KyQuery *query);
+
+/* These add to the query from the command line's spelling. Names are checked when it runs. */
+bool ky_query_parse_keys(KyQuery *query, const char *text, KyError *error);    /* COL,... */
+bool ky_query_parse_columns(KyQuery *query, const char *text, KyError *error); /* COL[:sum],... */
+bool ky_query_parse_filter(KyQuery *query, const char *text, KyError *error);  /* COL OP VALUE */
+bool ky_query_parse_sort(KyQuery *query, const char *text, KyError *error);    /* COL[:asc],... */

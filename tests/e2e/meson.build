@@ -1,0 +1,7 @@
+script_tests += {
+  # Watching.
+
+  # Recording.
+
+  # Reading.
+}

@@ -1,0 +1,131 @@
+"""What the end-to-end tests share: running Kymo, its workloads and the outside validator."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+SOURCE = Path(os.environ.get("KYMO_SOURCE", Path(__file__).resolve().parents[2]))
+BUILD = Path(os.environ.get("KYMO_BUILD", SOURCE / "build"))
+SHARED = Path(os.environ.get("KYMO_SHARED", SOURCE.parent / "shared"))
+KYMO = BUILD / "kymo"
+WORKLOADS = BUILD / "tests" / "workloads"
+
+AS_NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups", "--inh-caps=-all"]
+
+
+def strict_json(text):
+    """Python would take NaN and Infinity, which are not JSON."""
+
+    def refuse(word):
+        raise ValueError(f"{word} is not JSON")
+
+    return json.loads(text, parse_constant=refuse)
+
+
+class Case(unittest.TestCase):
+    """Each test gets an empty folder, which is also its home and working directory."""
+
+    def setUp(self):
+        self.folder = Path(tempfile.mkdtemp(prefix="kymo-test-"))
+        self.addCleanup(shutil.rmtree, self.folder)
+        self.env = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith(("XDG_", "LC_")) and name not in ("DISPLAY", "WAYLAND_DISPLAY")
+        }
+        self.env.update(HOME=str(self.folder), LANG="C.UTF-8")
+        self.program = [KYMO]
+
+    def require(self, condition, reason):
+        """Skips the test unless the condition holds. In CI nothing may be skipped."""
+        if not condition:
+            (self.fail if os.environ.get("CI") else self.skipTest)(reason)
+
+    def require_root(self):
+        self.require(os.geteuid() == 0, "this test needs root")
+
+    def shared(self, name):
+        self.require((SHARED / name).exists(), f"{SHARED / name} is missing; set KYMO_SHARED")
+        return SHARED / name
+
+    def become_nobody(self):
+        """From now on Kymo runs as an ordinary user, who may not be able to reach the build."""
+        self.require_root()
+        self.folder.chmod(0o777)
+        self.program = [*AS_NOBODY, shutil.copy(KYMO, self.folder)]
+
+    def use_german(self):
+        """A locale with a decimal comma, compiled into the test's folder."""
+        command = ["localedef", "-i", "de_DE", "-f", "UTF-8", self.folder / "de_DE.UTF-8"]
+        subprocess.run(command, check=True)
+        self.env.update(LOCPATH=str(self.folder), LC_ALL="de_DE.UTF-8")
+        point = subprocess.check_output(["locale", "decimal_point"], env=self.env)
+        self.assertEqual(point.strip(), b",")
+
+    def start(self, *command, **options):
+        """Starts a program that ends with the test at the latest."""
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+        process = subprocess.Popen(
+            [word if isinstance(word, bytes) else str(word) for word in command],
+            cwd=self.folder,
+            env=self.env,
+            stdin=subprocess.DEVNULL,
+            encoding="utf-8",
+            **options,
+        )
+        self.addCleanup(process.__exit__, None, None, None)
+        self.addCleanup(process.kill)
+        return process
+
+    def start_kymo(self, *arguments, **options):
+        return self.start(*self.program, *arguments, **options)
+
+    def finish(self, process, status=0):
+        """Waits for the program and checks its exit status. Its output must be valid UTF-8."""
+        stdout, stderr = process.communicate(timeout=120)
+        self.assertEqual(process.returncode, status, f"{process.args}: {stderr}")
+        return subprocess.CompletedProcess(process.args, status, stdout, stderr)
+
+    def kymo(self, *arguments, status=0, **options):
+        return self.finish(self.start_kymo(*arguments, **options), status)
+
+    def assert_refused(self, status, causes, *arguments):
+        result = self.kymo(*arguments, status=status)
+        self.assertEqual(result.stdout, "")
+        for cause in [causes] if isinstance(causes, str) else causes:
+            self.assertIn(cause, result.stderr)
+
+    def info(self, path):
+        return strict_json(self.kymo("info", path, "--format", "json").stdout)
+
+    def report(self, path, table, *query):
+        return strict_json(self.kymo("report", path, table, *query, "--format", "json").stdout)
+
+    def etlcheck(self, path):
+        checker = self.start(sys.executable, self.shared("tools/etlcheck"), path, "--json")
+        return json.loads(self.finish(checker).stdout)
+
+    def spin(self, seconds, *threads, program=(WORKLOADS / "spin",)):
+        """Starts threads given as NAME=PERCENT, and returns once they run."""
+        process = self.start(*program, seconds, *threads)
+        self.assertEqual(process.stdout.readline(), "ready\n")
+        return process
+
+    def wait_until(self, condition, what, seconds=30):
+        deadline = time.monotonic() + seconds
+        while not (result := condition()):
+            self.assertLess(time.monotonic(), deadline, f"timed out waiting for {what}")
+            time.sleep(0.02)
+        return result
+
+
+def main():
+    result = unittest.main(exit=False, verbosity=2).result
+    all_skipped = len(result.skipped) == result.testsRun
+    sys.exit(1 if not result.wasSuccessful() else 77 if all_skipped else 0)

@@ -1,0 +1,91 @@
+#include "tests/support/support.h"
+
+#include <ftw.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+
+static char folder[] = "/tmp/kymo-test-XXXXXX";
+static KyStrings kept;
+
+static const char *keep(char *text)
+{
+    KY_ARRAY_PUSH(&kept, text);
+    return text;
+}
+
+void ky_test_assert_contains(const char *text, const char *part, const char *file, int line)
+{
+    if (!strstr(text, part)) {
+        print_error("\"%s\" is not in \"%s\"\n", part, text);
+        _fail(file, line);
+    }
+}
+
+void ky_test_assert_near(double value, double expected, double tolerance, const char *file,
+                         int line)
+{
+    if (!(fabs(value - expected) <= tolerance)) {
+        print_error("%.9g is not within %g of %.9g\n", value, tolerance, expected);
+        _fail(file, line);
+    }
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)status, (void)type, (void)place;
+    return remove(path);
+}
+
+static void remove_folder(void)
+{
+    nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+const char *ky_test_path(const char *name)
+{
+    static bool exists;
+    if (!exists) {
+        assert_non_null(mkdtemp(folder));
+        atexit(remove_folder);
+        exists = true;
+    }
+    return keep(ky_strdup_printf("%s/%s", folder, name));
+}
+
+const char *ky_test_write(const char *name, const void *data, size_t bytes)
+{
+    char *path = (char *)ky_test_path(name);
+    for (char *slash = path + strlen(folder); (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(path, 0700);
+        *slash = '/';
+    }
+    FILE *file = fopen(path, "wb");
+    assert_non_null(file);
+    assert_int_equal(fwrite(data, 1, bytes, file), bytes);
+    fclose(file);
+    return path;
+}
+
+const char *ky_test_shared(const char *name)
+{
+    const char *shared = getenv("KYMO_SHARED"), *source = getenv("KYMO_SOURCE");
+    const char *path =
+        keep(shared ? ky_strdup_printf("%s/%s", shared, name)
+                    : ky_strdup_printf("%s/../shared/%s", source ? source : ".", name));
+    if (!ky_path_exists(path) && getenv("CI"))
+        fail_msg("%s is missing; set KYMO_SHARED", path);
+    if (!ky_path_exists(path))
+        skip();
+    return path;
+}
+
+uint32_t ky_test_random(uint64_t *seed, uint32_t limit)
+{
+    *seed = *seed * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
+    return (uint32_t)((*seed >> 32) * limit >> 32);
+}
