@@ -1,6 +1,7 @@
 capture_lib = static_library(
   'capture',
   'capture.c',
+  'checkpoint.c',
   'feed.c',
   'sorter.c',
   c_args: strict_args,

@@ -1,0 +1,22 @@
+/* The description of the machine that every recording carries. A collector's folder fills it. */
+#pragma once
+
+#include "base/arena.h"
+#include "event/event.h"
+
+typedef struct {
+    KySystemInfo system;
+    uint32_t processor_count; /* above the highest processor's number */
+    uint32_t megahertz, page_bytes;
+    KyPathPair system_paths;
+    KY_ARRAY(KyPathPair) volumes;
+    KY_ARRAY(KyDiskInfo) disks;
+    KyArena texts;
+} KyMachine;
+
+static inline void ky_machine_clear(KyMachine *machine)
+{
+    KY_ARRAY_CLEAR(&machine->volumes);
+    KY_ARRAY_CLEAR(&machine->disks);
+    ky_arena_clear(&machine->texts);
+}

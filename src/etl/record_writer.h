@@ -1,0 +1,11 @@
+/* Lays a record out as it lies in an ETL buffer. Private to this folder. */
+#pragma once
+
+#include "base/bytes.h"
+#include "event/record.h"
+
+/* Without the padding that follows it. */
+size_t ky_etl_record_bytes(const KyRecord *record);
+
+/* Writes it with the given time, and pads it to a multiple of 8. */
+void ky_etl_write_record(KyWriter *out, const KyRecord *record, int64_t time_ticks);
