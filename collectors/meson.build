@@ -1,5 +1,7 @@
 collectors_sources = files(
   # Counters.
+  'linux/proc_parse.c',
+  'linux/procfs.c',
 
   # Kernel events.
 )

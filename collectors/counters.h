@@ -1,0 +1,54 @@
+/* The collector that polls: counters under Windows' paths, and the CPU time of every thread.
+ *
+ * It needs no privileges. Its first step defines the series and threads that exist. Each reading
+ * after that is, at one time and in this order: CounterSeries and Tasks if any came or went, then
+ * CounterValues, then TaskTimes if it polls threads. Those two are sent even when empty.
+ *
+ * A series begins when its instance is there and the machine has its counter. It ends when the
+ * instance goes or is renamed, or when no path selects it any more.
+ */
+#pragma once
+
+#include "base/memory.h"
+#include "base/number.h"
+#include "capture/collector.h"
+#include "event/kymo_events.h"
+
+#define KY_COUNTERS_MIN_INTERVAL_NS (50 * KY_NS_PER_MS)
+
+typedef struct {
+    const KyStrings *paths; /* NULL for none */
+    int64_t interval_ns;
+    bool polls_threads;
+    const char *root; /* for tests: the folder that holds proc and sys */
+} KyCounterRequest;
+
+/* Fails as ky_counters_check() does. For each path that matches nothing yet it adds a sentence to
+ * `warnings`, which may be NULL. Take the capture's clock after this call, which can be slow. */
+KyCollector *ky_counters_open(const KyCounterRequest *request, KyStrings *warnings, KyError *error);
+
+/* Replaces the paths from the next reading on; series that stay selected go on unbroken. Any thread
+ * may call it until the collector is closed. On failure nothing changes. */
+bool ky_counters_select(KyCollector *collector, const KyStrings *paths, KyStrings *warnings,
+                        KyError *error);
+
+/* Checks a path against the catalogue alone. The error is one of usage and names the nearest match.
+ * Appends the path as series spell it, with any wildcards kept, to `spelling` unless that is NULL.
+ */
+bool ky_counters_check(const char *path, KyText *spelling, KyError *error);
+
+/* Adds the paths of the counters that every recording holds. */
+void ky_counters_add_basic(KyStrings *paths);
+
+typedef struct {
+    const char *object, *counter, *meaning; /* static */
+    KyCounterUnit unit;
+    bool has_instances;
+} KyCounterInfo;
+
+/* The catalogue, object by object. Returns false past its end. */
+bool ky_counters_describe(size_t index, KyCounterInfo *info);
+
+/* Adds the instances that a wildcard would match now, as they stand between a path's brackets. */
+bool ky_counters_list_instances(const char *root, const char *object, KyStrings *instances,
+                                KyError *error);

@@ -1,0 +1,39 @@
+/* Reads the files of proc and sys below a root folder, which a test can fill with its own.
+ *
+ * Paths are printf formats relative to that root, such as "proc/%u/stat". Tasks come and go, so a
+ * file that cannot be read is no error. One thread uses a KyProcfs at a time.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/text.h"
+#include "collectors/linux/proc_parse.h"
+
+typedef struct {
+    int root_descriptor;
+    bool is_own; /* it is the running kernel's, and its ids are those of our PID namespace */
+    KyText text; /* the file that was read last; it may hold NULs, as cmdline does */
+} KyProcfs;
+
+typedef KY_ARRAY(uint32_t) KyIds;
+
+/* A NULL root is "/". Fails if there is no proc folder in it. */
+bool ky_procfs_open(KyProcfs *procfs, const char *root, KyError *error);
+void ky_procfs_close(KyProcfs *procfs);
+
+/* Returns the whole file, valid until the next read, or NULL. */
+const char *ky_procfs_read(KyProcfs *procfs, const char *format, ...) KY_PRINTF(2, 3);
+
+bool ky_procfs_exists(const KyProcfs *procfs, const char *format, ...) KY_PRINTF(2, 3);
+
+/* Replaces the list with the folder's numeric entries, rising. On failure it is empty. */
+bool ky_procfs_list(const KyProcfs *procfs, KyIds *ids, const char *format, ...) KY_PRINTF(3, 4);
+
+/* A process's times are those of all its threads, the dead ones included. */
+bool ky_procfs_process_stat(KyProcfs *procfs, uint32_t pid, KyTaskStat *stat);
+bool ky_procfs_thread_stat(KyProcfs *procfs, uint32_t pid, uint32_t tid, KyTaskStat *stat);
+
+/* The CPU time of a process, far cheaper and finer than its stat file. Needs `is_own`. */
+bool ky_procfs_process_cpu_ns(const KyProcfs *procfs, uint32_t pid, uint64_t *cpu_ns);
