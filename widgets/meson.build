@@ -1,0 +1,51 @@
+shaders = import('gnome').compile_resources(
+  'shaders',
+  '../data/shaders/shaders.gresource.xml',
+  source_dir: '../data/shaders',
+  c_name: 'ky_shaders',
+)
+
+# Generated code is not held to the strict warnings.
+shaders_lib = static_library('kymo-shaders', shaders, dependencies: gtk)
+
+widgets_lib = static_library(
+  'kymo-widgets',
+  files(
+    'axis.c',
+    'core_grid.c',
+    'curve.c',
+    'geometry.c',
+    'geometry_gl.c',
+    'geometry_software.c',
+    'graph.c',
+    'graph_feed.c',
+    'graph_frame.c',
+    'graph_input.c',
+    'graph_legend.c',
+    'graph_plot.c',
+    'graph_source.c',
+    'input.c',
+    'measure.c',
+    'paint.c',
+    'palette.c',
+    'renderer.c',
+    'table_model.c',
+    'table_view.c',
+    'table_view_draw.c',
+    'table_view_input.c',
+    'table_view_rows.c',
+    'time_view.c',
+  ),
+  shaders[1],
+  c_args: strict_args + gtk_args,
+  include_directories: includes,
+  link_with: shaders_lib,
+  dependencies: [gtk, epoxy, math],
+)
+
+widgets_dep = declare_dependency(
+  link_with: widgets_lib,
+  compile_args: gtk_args,
+  include_directories: includes,
+  dependencies: [gtk, epoxy, math],
+)

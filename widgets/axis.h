@@ -1,0 +1,16 @@
+/* Round ticks for value and time axes. Private to widgets/. */
+#pragma once
+
+#include "widgets/measure.h"
+
+typedef struct {
+    KyMeasure measure;
+    double low, high;
+    double step; /* ticks are at low and every step above it */
+} KyAxis;
+
+/* The tightest axis of at most max_steps steps that holds zero, minimum and maximum. */
+KyAxis ky_axis_fit(KyMeasure measure, double minimum, double maximum, int max_steps);
+
+/* The smallest round step that is at least this long. */
+gint64 ky_axis_time_step_ns(gint64 at_least_ns);

@@ -1,0 +1,25 @@
+/* The load of every processor: a small graph each, or past 32 a heat map of the latest values in
+ * view. Used on the GTK thread only.
+ *
+ * The source has one series for each core, in percent, named by the core's number alone ("4").
+ * The "source" and "time-view" properties are as in KyGraph. The pointer or the arrow keys pick
+ * a core, which is then named with its load.
+ */
+#pragma once
+
+#include <gtk/gtk.h>
+
+#include "widgets/graph_source.h"
+#include "widgets/time_view.h"
+
+#define KY_TYPE_CORE_GRID (ky_core_grid_get_type())
+G_DECLARE_FINAL_TYPE(KyCoreGrid, ky_core_grid, KY, CORE_GRID, GtkWidget)
+
+/* Either may be NULL. */
+GtkWidget *ky_core_grid_new(KyGraphSource *source, KyTimeView *view);
+
+/* "Core 4: 37%" for the picked core, or NULL. The caller frees it. */
+char *ky_core_grid_describe_picked(KyCoreGrid *grid);
+
+/* Where the series of this index was last drawn, in the widget's coordinates. */
+GdkRectangle ky_core_grid_get_cell_area(KyCoreGrid *grid, guint index);

@@ -1,0 +1,120 @@
+#include "widgets/geometry.h"
+
+#include <math.h>
+
+KyGeometry *ky_geometry_new(int width, int height, int scale)
+{
+    KyGeometry *geometry = g_new(KyGeometry, 1);
+    *geometry = (KyGeometry){
+        .width = MAX(width, 1) * scale,
+        .height = MAX(height, 1) * scale,
+        .scale = scale,
+        .spans = g_array_new(FALSE, FALSE, sizeof(KyPixelSpan)),
+        .layers = g_array_new(FALSE, FALSE, sizeof(KyInkLayer)),
+    };
+    return geometry;
+}
+
+void ky_geometry_free(KyGeometry *geometry)
+{
+    if (!geometry)
+        return;
+    g_array_unref(geometry->spans);
+    g_array_unref(geometry->layers);
+    g_free(geometry);
+}
+
+void ky_geometry_set_ink(KyGeometry *geometry, KyInk ink)
+{
+    KyInkLayer layer = {.ink = ink, .first_span = geometry->spans->len};
+    g_array_append_val(geometry->layers, layer);
+}
+
+void ky_geometry_add_strip(KyGeometry *geometry, int strip, float top, float bottom)
+{
+    int x = strip / KY_STRIPS_PER_PIXEL, part = strip % KY_STRIPS_PER_PIXEL;
+    if (strip < 0 || x >= geometry->width || !(top < bottom))
+        return;
+    top = MAX(top * (float)geometry->scale, 0);
+    bottom = MIN(bottom * (float)geometry->scale, (float)geometry->height);
+    if (top >= bottom)
+        return;
+
+    GArray *spans = geometry->spans;
+    KyInkLayer *layer = &g_array_index(geometry->layers, KyInkLayer, geometry->layers->len - 1);
+    KyPixelSpan *span =
+        layer->span_count ? &g_array_index(spans, KyPixelSpan, spans->len - 1) : NULL;
+    if (!span || span->x != (float)x || span->top[part] < span->bottom[part]) {
+        /* Unused strips are empty, at a height that does not stretch the span. */
+        KyPixelSpan empty = {(float)x, {top, top, top, top}, {top, top, top, top}};
+        g_array_append_val(spans, empty);
+        layer->span_count++;
+        span = &g_array_index(spans, KyPixelSpan, spans->len - 1);
+    }
+    span->top[part] = top;
+    span->bottom[part] = bottom;
+}
+
+static int strip_at(const KyGeometry *geometry, float x)
+{
+    return (int)lroundf(x * (float)(geometry->scale * KY_STRIPS_PER_PIXEL));
+}
+
+void ky_geometry_add_box(KyGeometry *geometry, float left, float top, float right, float bottom)
+{
+    for (int strip = strip_at(geometry, left), end = strip_at(geometry, right); strip < end;
+         strip++)
+        ky_geometry_add_strip(geometry, strip, top, bottom);
+}
+
+typedef struct {
+    float above, below;
+} Reach;
+
+/* How far a marker reaches from its centre line at a distance from its middle, all in radii. */
+static Reach marker_reach(KyMarker marker, float distance)
+{
+    float half = 0;
+    switch (marker) {
+    case KY_MARKER_TRIANGLE_UP:
+        return (Reach){1 - 1.8f * distance, 0.8f};
+    case KY_MARKER_TRIANGLE_DOWN:
+        return (Reach){0.8f, 1 - 1.8f * distance};
+    case KY_MARKER_CIRCLE:
+        half = sqrtf(fmaxf(0.72f - distance * distance, 0));
+        break;
+    case KY_MARKER_SQUARE:
+        half = distance < 0.75f ? 0.75f : 0;
+        break;
+    case KY_MARKER_DIAMOND:
+        half = 1.05f * (1 - distance);
+        break;
+    case KY_MARKER_PLUS:
+        half = distance < 0.27f ? 1 : 0.27f;
+        break;
+    case KY_MARKER_BOW_TIE:
+        half = 0.1f + 0.8f * distance;
+        break;
+    case KY_MARKER_BAR:
+        half = distance < 0.35f ? 1.15f : 0;
+        break;
+    }
+    return (Reach){half, half};
+}
+
+void ky_geometry_add_marker(KyGeometry *geometry, KyMarker marker, float x, float y, float radius)
+{
+    int first = strip_at(geometry, x - radius), count = strip_at(geometry, x + radius) - first;
+    for (int i = 0; i < count; i++) {
+        Reach reach = marker_reach(marker, fabsf((float)(2 * i + 1) / (float)count - 1));
+        ky_geometry_add_strip(geometry, first + i, y - reach.above * radius,
+                              y + reach.below * radius);
+    }
+}
+
+KyInk ky_ink_for_fill(GdkRGBA color, guint style)
+{
+    KyInk ink = {color, ky_palette_hatch(style), color.alpha * 0.85f};
+    ink.color.alpha *= ink.hatch ? 0.35f : 0.55f;
+    return ink;
+}

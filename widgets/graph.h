@@ -1,0 +1,70 @@
+/* A graph of a KyGraphSource's series over a KyTimeView's range. Used on the GTK thread only.
+ *
+ * The first measure among the visible series gets the left axis and the second the right. Series
+ * of any other measure are scaled by a power of ten to the left axis. Only the left axis's series
+ * are stacked. The source says which series are hidden or highlighted.
+ *
+ * Properties, for GtkBuilder and g_object_set():
+ *   source, time-view   A graph starts with no source and a view of its own
+ *   mode                "line", "area", "stacked" or "bars"
+ *   title               Also the accessible name
+ *   subtitle            Follows the title, for a current value such as "6.1 of 24 GiB"
+ *   empty-text          Shown when no data is in view
+ *   show-legend         Off at first
+ *   compact             No axes, markers or legend, for small graphs
+ *
+ * docs/widgets.md lists the keys and gestures.
+ */
+#pragma once
+
+#include <gtk/gtk.h>
+
+#include "widgets/graph_source.h"
+#include "widgets/renderer.h"
+#include "widgets/time_view.h"
+
+typedef enum {
+    KY_GRAPH_LINE,
+    KY_GRAPH_AREA,
+    KY_GRAPH_STACKED,
+    KY_GRAPH_BARS, /* a bar for each series, of its latest value in view */
+} KyGraphMode;
+
+#define KY_TYPE_GRAPH_MODE (ky_graph_mode_get_type())
+GType ky_graph_mode_get_type(void);
+
+/* A shaded stretch of time. An end of G_MAXINT64 means that it still goes on. */
+typedef struct {
+    gint64 start_ns, end_ns;
+    const char *label;
+    gboolean is_warning;
+} KyGraphBand;
+
+#define KY_TYPE_GRAPH (ky_graph_get_type())
+G_DECLARE_FINAL_TYPE(KyGraph, ky_graph, KY, GRAPH, GtkWidget)
+
+/* Either may be NULL. */
+GtkWidget *ky_graph_new(KyGraphSource *source, KyTimeView *view);
+
+KyTimeView *ky_graph_get_time_view(KyGraph *graph);
+void ky_graph_set_mode(KyGraph *graph, KyGraphMode mode);
+void ky_graph_set_subtitle(KyGraph *graph, const char *subtitle);
+
+/* Fixes the axis of one measure from zero to maximum. A maximum of 0 makes it automatic again. */
+void ky_graph_set_maximum(KyGraph *graph, KyMeasure measure, double maximum);
+
+/* Replaces the bands with a copy of these. */
+void ky_graph_set_bands(KyGraph *graph, const KyGraphBand *bands, guint count);
+
+/* How a series is plotted, for a legend: "right axis", "×0.001", or "" if it is read from the left
+ * axis as it is. The caller frees it. */
+char *ky_graph_describe_scale(KyGraph *graph, guint series_index);
+
+/* The time and values under the crosshair, a line each, or NULL. The caller frees it. */
+char *ky_graph_describe_crosshair(KyGraph *graph);
+
+/* Where the data was last drawn, in the widget's coordinates. */
+GdkRectangle ky_graph_get_plot_area(KyGraph *graph);
+
+/* The back end in use, which is known once the graph is realized. */
+KyRenderer ky_graph_get_renderer(KyGraph *graph);

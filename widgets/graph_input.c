@@ -1,0 +1,135 @@
+/* A graph's pointer and keyboard controls. */
+#include "widgets/graph_private.h"
+
+#include <math.h>
+
+#include "widgets/input.h"
+
+static const double zoom_step = 1.4, scroll_step = 0.1;
+
+static void set_crosshair(KyGraph *graph, double x)
+{
+    if (x == graph->crosshair_x || (isnan(x) && isnan(graph->crosshair_x)))
+        return;
+    graph->crosshair_x = x;
+    gtk_widget_queue_draw(GTK_WIDGET(graph));
+}
+
+static void on_motion(KyGraph *graph, double x, double y)
+{
+    set_crosshair(graph, gdk_rectangle_contains_point(&graph->plot, (int)x, (int)y) ? x : NAN);
+}
+
+static void on_leave(KyGraph *graph)
+{
+    set_crosshair(graph, NAN);
+}
+
+static void zoom(KyGraph *graph, double steps)
+{
+    double anchor = (graph->crosshair_x - graph->plot.x) / graph->plot.width;
+    ky_time_view_zoom(graph->feed.view, pow(zoom_step, steps), isnan(anchor) ? 0.5 : anchor);
+}
+
+static gboolean on_scroll(KyGraph *graph, double dx, double dy, GtkEventController *controller)
+{
+    /* A touchpad reports pixels where a wheel reports notches. */
+    if (gtk_event_controller_scroll_get_unit(GTK_EVENT_CONTROLLER_SCROLL(controller)) ==
+        GDK_SCROLL_UNIT_SURFACE) {
+        dx /= 30;
+        dy /= 30;
+    }
+    if (gtk_event_controller_get_current_event_state(controller) & GDK_SHIFT_MASK ||
+        fabs(dx) > fabs(dy))
+        ky_time_view_scroll(graph->feed.view, (dx + dy) * scroll_step);
+    else
+        zoom(graph, dy);
+    return GDK_EVENT_STOP;
+}
+
+static void on_pressed(KyGraph *graph, int press_count, double x, double y)
+{
+    gtk_widget_grab_focus(GTK_WIDGET(graph));
+    graph->dragged_x = 0;
+    if (press_count == 2 || gdk_rectangle_contains_point(&graph->live_button, (int)x, (int)y))
+        ky_time_view_set_paused(graph->feed.view, FALSE);
+}
+
+static void on_drag(KyGraph *graph, double offset_x)
+{
+    /* A click that slips a little must not pause the page. */
+    if (graph->dragged_x == 0 && fabs(offset_x) < 4)
+        return;
+    ky_time_view_scroll(graph->feed.view, (graph->dragged_x - offset_x) / graph->plot.width);
+    graph->dragged_x = offset_x;
+}
+
+static void step_crosshair(KyGraph *graph, int direction)
+{
+    const int stop_count = 60;
+    double stride = (double)graph->plot.width / stop_count;
+    double stop = floor((graph->crosshair_x - graph->plot.x) / stride) + direction;
+    stop = isnan(stop) ? stop_count - 1 : CLAMP(stop, 0, stop_count - 1);
+    set_crosshair(graph, graph->plot.x + (stop + 0.5) * stride);
+
+    g_autofree char *values = ky_graph_describe_crosshair(graph);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(graph), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+                                   values ? values : graph->empty_text, -1);
+}
+
+static gboolean on_key(KyGraph *graph, guint key, guint code G_GNUC_UNUSED, GdkModifierType state)
+{
+    KyTimeView *view = graph->feed.view;
+    if (state & GDK_ALT_MASK)
+        return GDK_EVENT_PROPAGATE;
+
+    switch (key) {
+    case GDK_KEY_Left:
+    case GDK_KEY_Right: {
+        int direction = key == GDK_KEY_Left ? -1 : 1;
+        if (state & GDK_CONTROL_MASK)
+            step_crosshair(graph, direction);
+        else
+            ky_time_view_scroll(view, direction * (state & GDK_SHIFT_MASK ? 1 : scroll_step));
+        break;
+    }
+    case GDK_KEY_plus:
+    case GDK_KEY_equal:
+    case GDK_KEY_KP_Add:
+        zoom(graph, -1);
+        break;
+    case GDK_KEY_minus:
+    case GDK_KEY_KP_Subtract:
+        zoom(graph, 1);
+        break;
+    case GDK_KEY_0:
+        ky_time_view_fit(view);
+        break;
+    case GDK_KEY_space:
+        ky_time_view_set_paused(view, !ky_time_view_get_paused(view));
+        break;
+    case GDK_KEY_Home:
+        ky_time_view_scroll(view, -INFINITY);
+        break;
+    case GDK_KEY_End:
+        ky_time_view_set_paused(view, FALSE);
+        break;
+    case GDK_KEY_Escape:
+        set_crosshair(graph, NAN);
+        return GDK_EVENT_PROPAGATE;
+    default:
+        return GDK_EVENT_PROPAGATE;
+    }
+    return GDK_EVENT_STOP;
+}
+
+void ky_graph_add_controllers(KyGraph *graph)
+{
+    GtkWidget *widget = GTK_WIDGET(graph);
+    ky_input_follow_pointer(widget, G_CALLBACK(on_motion), G_CALLBACK(on_leave));
+    ky_input_add(widget, gtk_event_controller_scroll_new(GTK_EVENT_CONTROLLER_SCROLL_BOTH_AXES),
+                 "scroll", G_CALLBACK(on_scroll));
+    ky_input_add(widget, gtk_gesture_click_new(), "pressed", G_CALLBACK(on_pressed));
+    ky_input_add(widget, gtk_gesture_drag_new(), "drag-update", G_CALLBACK(on_drag));
+    ky_input_take_keys(widget, G_CALLBACK(on_key));
+}

@@ -1,0 +1,203 @@
+/* Names a graph's series: in its legend, and with their values beside the crosshair. */
+#include "widgets/graph_private.h"
+
+#include <math.h>
+
+enum { GAP = 6, ENTRY_GAP = 16, MAX_LEGEND_ROWS = 3, MAX_NAME_DIGITS = 36 };
+
+static void draw_swatch(KyGraph *graph, KyPaint *paint, const KyPlotted *series, GdkRectangle box)
+{
+    ky_paint_swatch(paint, ky_graph_is_filled(graph, series) ? KY_SWATCH_FILL : KY_SWATCH_LINE,
+                    series->style, box);
+}
+
+static int name_width(KyPaint *paint, const KyPlotted *series)
+{
+    return MIN(ky_paint_text_width(paint, series->name), MAX_NAME_DIGITS * paint->digit_width);
+}
+
+static void draw_remainder(KyPaint *paint, guint count, GdkRectangle box)
+{
+    g_autofree char *text = g_strdup_printf("+%u more", count);
+    ky_paint_text(paint, text, box, 0, paint->dim);
+}
+
+/* Flows the entries into rows, drawing them if top is not negative. Returns the height. */
+static int flow_legend(KyGraph *graph, KyPaint *paint, int top)
+{
+    guint count = graph->plotted->len;
+    if (!graph->show_legend || count == 0)
+        return 0;
+
+    int right = gtk_widget_get_width(paint->widget) - GAP, row_height = paint->line_height + 2;
+    int max_rows = CLAMP(gtk_widget_get_height(paint->widget) / 5 / row_height, 1, MAX_LEGEND_ROWS);
+    int x = GAP, row = 0, remainder_width = ky_paint_text_width(paint, "+000 more");
+    for (guint i = 0; i < count; i++) {
+        const KyPlotted *series = ky_graph_plotted(graph, i);
+        g_autofree char *scale = ky_graph_describe_plotted_scale(series);
+
+        /* The factor is known only after the layout, so its room cannot depend on it. */
+        gboolean noted = series->measure != graph->axes[KY_AXIS_LEFT].measure;
+        int note = noted ? ky_paint_text_width(paint, "right axis") + GAP : 0;
+        int name = name_width(paint, series), width = KY_SWATCH_WIDTH + GAP + name + note;
+        if (x > GAP && x + width > right && row + 1 < max_rows) {
+            x = GAP;
+            row++;
+        }
+        GdkRectangle box = {x, top + row * row_height, right - x, row_height};
+        int reserved = row + 1 == max_rows && i + 1 < count ? ENTRY_GAP + remainder_width : 0;
+        if (x > GAP && x + width + reserved > right) {
+            if (top >= 0)
+                draw_remainder(paint, count - i, box);
+            break;
+        }
+        x += width + ENTRY_GAP;
+        if (top < 0)
+            continue;
+
+        draw_swatch(graph, paint, series, box);
+        box.x += KY_SWATCH_WIDTH + GAP;
+        box.width = MIN(name, right - box.x);
+        box.x += ky_paint_text(paint, series->name, box, 0, paint->text) + GAP;
+        box.width = right - box.x;
+        ky_paint_text(paint, scale, box, 0, paint->dim);
+    }
+    return (row + 1) * row_height + 2;
+}
+
+int ky_graph_measure_legend(KyGraph *graph, KyPaint *paint)
+{
+    return flow_legend(graph, paint, -1);
+}
+
+void ky_graph_draw_legend(KyGraph *graph, KyPaint *paint)
+{
+    flow_legend(graph, paint, graph->plot.y + graph->plot.height + paint->line_height + GAP + 2);
+}
+
+static gboolean has_crosshair(KyGraph *graph)
+{
+    return graph->has_data && graph->crosshair_x >= graph->plot.x &&
+           graph->crosshair_x < graph->plot.x + graph->plot.width;
+}
+
+static gint64 span_ns(KyGraph *graph)
+{
+    return ky_time_view_get_end_ns(graph->feed.view) - ky_time_view_get_start_ns(graph->feed.view);
+}
+
+static gint64 crosshair_ns(KyGraph *graph)
+{
+    if (graph->mode == KY_GRAPH_BARS)
+        return ky_time_view_get_end_ns(graph->feed.view);
+    double fraction = (graph->crosshair_x - graph->plot.x) / graph->plot.width;
+    return ky_time_view_get_start_ns(graph->feed.view) + llround(fraction * (double)span_ns(graph));
+}
+
+static char *describe_time(KyGraph *graph)
+{
+    gint64 step_ns = span_ns(graph) < 10 * KY_SECOND_NS ? KY_SECOND_NS / 100 : KY_SECOND_NS;
+    return ky_time_view_format(graph->feed.view, crosshair_ns(graph), step_ns);
+}
+
+static char *describe_value(KyGraph *graph, const KyPlotted *series)
+{
+    if (graph->mode == KY_GRAPH_BARS)
+        return ky_measure_format_steady(series->measure, series->latest);
+
+    gint64 time_ns = crosshair_ns(graph);
+    for (guint i = 0; i < series->buckets->len; i++) {
+        const KyGraphBucket *bucket = &g_array_index(series->buckets, KyGraphBucket, i);
+        if (time_ns < bucket->start_ns || time_ns >= bucket->end_ns)
+            continue;
+        g_autofree char *mean = ky_measure_format_steady(series->measure, bucket->mean);
+        if (bucket->maximum == bucket->minimum || graph->compact)
+            return g_steal_pointer(&mean);
+        g_autofree char *peak = ky_measure_format_steady(series->measure, bucket->maximum);
+        return g_strdup_printf("%s, peak %s", mean, peak);
+    }
+    return ky_measure_format(series->measure, NAN);
+}
+
+static char *describe(KyGraph *graph, gboolean briefly)
+{
+    if (!has_crosshair(graph))
+        return NULL;
+    g_autofree char *time = describe_time(graph);
+    GString *text = g_string_new(briefly && graph->plotted->len > 1 ? "" : time);
+    for (guint i = 0; i < graph->plotted->len; i++) {
+        const KyPlotted *series = ky_graph_plotted(graph, i);
+        g_autofree char *value = describe_value(graph, series);
+        if (!briefly)
+            g_string_append_printf(text, "\n%s: ", series->name);
+        else if (text->len > 0)
+            g_string_append(text, " · ");
+        g_string_append(text, value);
+    }
+    return g_string_free(text, FALSE);
+}
+
+char *ky_graph_describe_crosshair(KyGraph *graph)
+{
+    return describe(graph, FALSE);
+}
+
+char *ky_graph_describe_crosshair_briefly(KyGraph *graph)
+{
+    return describe(graph, TRUE);
+}
+
+static void draw_values(KyGraph *graph, KyPaint *paint)
+{
+    int row_height = paint->line_height + 1, height = gtk_widget_get_height(paint->widget);
+    guint count = graph->plotted->len, room = (guint)MAX((height - 2 * GAP) / row_height - 1, 2);
+    guint shown = count > room ? room - 1 : count;
+
+    g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func(g_free);
+    int names_width = 0, values_width = 0;
+    for (guint i = 0; i < shown; i++) {
+        g_ptr_array_add(values, describe_value(graph, ky_graph_plotted(graph, i)));
+        names_width = MAX(names_width, name_width(paint, ky_graph_plotted(graph, i)));
+        values_width = MAX(values_width, ky_paint_text_width(paint, values->pdata[i]));
+    }
+
+    GdkRectangle card = {
+        .width = MIN(KY_SWATCH_WIDTH + names_width + values_width + 4 * GAP + ENTRY_GAP,
+                     gtk_widget_get_width(paint->widget)),
+        .height = ((int)MIN(count, room) + 1) * row_height + 2 * GAP,
+    };
+    card.x = (int)graph->crosshair_x + 2 * GAP;
+    if (card.x + card.width > graph->plot.x + graph->plot.width)
+        card.x = MAX(card.x - card.width - 4 * GAP, 0);
+    card.y = MAX(MIN(graph->plot.y + GAP, height - card.height), 0);
+    ky_paint_rounded_box(paint, card, 6, ky_paint_fade(paint->base, 0.96f));
+    ky_paint_outline(paint, card, 6, 1, ky_paint_fade(paint->text, 0.3f));
+
+    GdkRectangle row = {card.x + GAP + 2, card.y + GAP, card.width - 2 * GAP - 4, row_height};
+    g_autofree char *time = describe_time(graph);
+    ky_paint_text(paint, time, row, 0, paint->dim);
+    for (guint i = 0; i < shown; i++) {
+        const KyPlotted *series = ky_graph_plotted(graph, i);
+        row.y += row_height;
+        draw_swatch(graph, paint, series, row);
+        GdkRectangle name = {row.x + KY_SWATCH_WIDTH + GAP, row.y,
+                             row.width - KY_SWATCH_WIDTH - values_width - 2 * GAP, row_height};
+        ky_paint_text(paint, series->name, name, 0, paint->text);
+        ky_paint_text(paint, values->pdata[i], row, 1, paint->text);
+    }
+    row.y += row_height;
+    if (shown < count)
+        draw_remainder(paint, count - shown, row);
+}
+
+void ky_graph_draw_crosshair(KyGraph *graph, KyPaint *paint)
+{
+    if (!has_crosshair(graph))
+        return;
+    if (graph->mode != KY_GRAPH_BARS) {
+        GdkRectangle line = {(int)graph->crosshair_x, graph->plot.y, 1, graph->plot.height};
+        ky_paint_box(paint, line, ky_paint_fade(paint->text, 0.6f));
+    }
+    if (!graph->compact)
+        draw_values(graph, paint);
+}

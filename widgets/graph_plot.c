@@ -1,0 +1,268 @@
+/* Reads a graph's source, fits its axes and builds its geometry. */
+#include "widgets/graph_private.h"
+
+#include <math.h>
+
+#include "widgets/curve.h"
+
+enum { MIN_TICK_SPACING = 30, MAX_STEPS = 5, MAX_BAR_WIDTH = 72 };
+
+static int assign_axis(KyGraph *graph, KyMeasure measure)
+{
+    for (int axis = 0; axis < graph->axis_count; axis++) {
+        if (graph->axes[axis].measure == measure)
+            return axis;
+    }
+    if (graph->axis_count == KY_AXIS_COUNT)
+        return KY_AXIS_LEFT;
+    graph->axes[graph->axis_count].measure = measure;
+    return graph->axis_count++;
+}
+
+void ky_graph_read_series(KyGraph *graph)
+{
+    g_array_set_size(graph->plotted, 0);
+    graph->axis_count = 0;
+    for (guint i = 0, count = ky_graph_feed_count_series(&graph->feed); i < count; i++) {
+        KyGraphSeries series = ky_graph_source_get_series(graph->feed.source, i);
+        if (series.hidden)
+            continue;
+        KyPlotted plotted = {
+            .index = i,
+            .name = g_utf8_make_valid(series.name ? series.name : "", -1),
+            .measure = series.measure,
+            .style = series.style,
+            .highlighted = series.highlighted,
+            .axis = assign_axis(graph, series.measure),
+            .factor = 1,
+        };
+        g_array_append_val(graph->plotted, plotted);
+    }
+}
+
+static gboolean has_own_axis(KyGraph *graph, const KyPlotted *series)
+{
+    return graph->axes[series->axis].measure == series->measure;
+}
+
+static gboolean is_stacked(KyGraph *graph, const KyPlotted *series)
+{
+    return graph->mode == KY_GRAPH_STACKED && series->measure == graph->axes[KY_AXIS_LEFT].measure;
+}
+
+gboolean ky_graph_is_filled(KyGraph *graph, const KyPlotted *series)
+{
+    return graph->mode == KY_GRAPH_BARS || is_stacked(graph, series);
+}
+
+static KyCurve *new_curve(KyGraph *graph, int scale)
+{
+    return ky_curve_new((GdkRectangle){0, KY_PLOT_BLEED, graph->plot.width, graph->plot.height},
+                        scale);
+}
+
+static void sample(KyGraph *graph, const KyPlotted *series, KyCurve *curve, float *stack)
+{
+    ky_curve_sample(curve, &g_array_index(series->buckets, KyGraphBucket, 0), series->buckets->len,
+                    ky_time_view_get_start_ns(graph->feed.view),
+                    ky_time_view_get_end_ns(graph->feed.view), series->factor);
+    if (is_stacked(graph, series))
+        ky_curve_stack(curve, stack);
+}
+
+typedef struct {
+    double minimum, maximum;
+} Extent;
+
+static void widen(Extent *extent, double value)
+{
+    if (isfinite(value)) {
+        extent->minimum = MIN(extent->minimum, value);
+        extent->maximum = MAX(extent->maximum, value);
+    }
+}
+
+/* Bars too are measured over the whole view, so that their axis does not leap with each reading. */
+static void widen_to_series(Extent *extent, const KyPlotted *series)
+{
+    for (guint i = 0; i < series->buckets->len; i++) {
+        widen(extent, g_array_index(series->buckets, KyGraphBucket, i).minimum);
+        widen(extent, g_array_index(series->buckets, KyGraphBucket, i).maximum);
+    }
+}
+
+static Extent measure_axis(KyGraph *graph, KyMeasure measure)
+{
+    Extent extent = {0, 0};
+    g_autoptr(KyCurve) curve = new_curve(graph, 1);
+    g_autofree float *stack = g_new0(float, (gsize)curve->count);
+    for (guint i = 0; i < graph->plotted->len; i++) {
+        const KyPlotted *series = ky_graph_plotted(graph, i);
+        if (series->measure != measure)
+            continue;
+        widen_to_series(&extent, series);
+        if (!is_stacked(graph, series))
+            continue;
+        sample(graph, series, curve, stack);
+        for (int strip = 0; strip < curve->count; strip++) {
+            widen(&extent, curve->mean[strip]);
+            widen(&extent, curve->maximum[strip]);
+        }
+    }
+    return extent;
+}
+
+/* Returns whether the axis is automatic. */
+static gboolean fit_axis(KyGraph *graph, KyAxis *axis, int max_steps)
+{
+    double fixed = graph->fixed_maximum[axis->measure];
+    Extent extent = fixed > 0 ? (Extent){0, fixed} : measure_axis(graph, axis->measure);
+    *axis = ky_axis_fit(axis->measure, extent.minimum, extent.maximum, max_steps);
+    if (fixed > 0)
+        axis->high = fixed;
+    return fixed <= 0;
+}
+
+static void fit_axes(KyGraph *graph)
+{
+    KyAxis *left = &graph->axes[KY_AXIS_LEFT], *right = &graph->axes[KY_AXIS_RIGHT];
+    int room = graph->compact ? MAX_STEPS : graph->plot.height / MIN_TICK_SPACING;
+    fit_axis(graph, left, CLAMP(room, 2, MAX_STEPS));
+    if (graph->axis_count < KY_AXIS_COUNT)
+        return;
+
+    /* The right axis takes as many steps as the left, so that one grid serves both. */
+    double steps = (left->high - left->low) / left->step;
+    if (fit_axis(graph, right, (int)(steps + 1e-6)))
+        right->high = fmax(right->high, right->low + right->step * steps);
+}
+
+void ky_graph_read_values(KyGraph *graph)
+{
+    graph->has_data = FALSE;
+    for (guint i = 0; i < graph->plotted->len; i++) {
+        KyPlotted *series = ky_graph_plotted(graph, i);
+        g_clear_pointer(&series->buckets, g_array_unref);
+        series->buckets = ky_graph_feed_read(&graph->feed, series->index, graph->plot.width);
+        series->latest =
+            ky_graph_feed_read_latest(&graph->feed, series->index, series->buckets).mean;
+        graph->has_data |= series->buckets->len > 0;
+    }
+    if (graph->plotted->len > 0)
+        fit_axes(graph);
+
+    for (guint i = 0; i < graph->plotted->len; i++) {
+        KyPlotted *series = ky_graph_plotted(graph, i);
+        if (has_own_axis(graph, series))
+            continue;
+        Extent extent = {0, 0};
+        widen_to_series(&extent, series);
+        double room = graph->axes[KY_AXIS_LEFT].high / extent.maximum;
+        series->factor = isnormal(room) ? pow(10, floor(log10(room))) : 1;
+    }
+}
+
+char *ky_graph_describe_plotted_scale(const KyPlotted *series)
+{
+    if (series->axis == KY_AXIS_RIGHT)
+        return g_strdup("right axis");
+    return series->factor == 1 ? g_strdup("") : g_strdup_printf("×%g", series->factor);
+}
+
+int ky_graph_value_y(KyGraph *graph, int axis, double value)
+{
+    KyCurve frame = {graph->plot, .low = graph->axes[axis].low, .high = graph->axes[axis].high};
+    return (int)lroundf(ky_curve_y(&frame, value));
+}
+
+GdkRectangle ky_graph_bar_slot(KyGraph *graph, guint position)
+{
+    GdkRectangle slot = graph->plot;
+    int count = (int)graph->plotted->len, left = slot.width * (int)position / count;
+    slot.x += left;
+    slot.width = graph->plot.width * ((int)position + 1) / count - left;
+    return slot;
+}
+
+static void add_bar(KyGraph *graph, guint position, GdkRGBA color)
+{
+    const KyPlotted *series = ky_graph_plotted(graph, position);
+    if (!isfinite(series->latest))
+        return;
+
+    GdkRectangle slot = ky_graph_bar_slot(graph, position);
+    int width = CLAMP(slot.width * 2 / 3, 1, MAX_BAR_WIDTH), lift = KY_PLOT_BLEED - slot.y;
+    int x = slot.x - graph->plot.x + (slot.width - width) / 2;
+    float tip =
+        (float)(lift + ky_graph_value_y(graph, series->axis, series->latest * series->factor));
+    float foot = (float)(lift + ky_graph_value_y(graph, series->axis, 0));
+
+    ky_geometry_set_ink(graph->geometry, ky_ink_for_fill(color, series->style));
+    ky_geometry_add_box(graph->geometry, (float)x, MIN(tip, foot), (float)(x + width),
+                        MAX(tip, foot));
+    ky_geometry_set_ink(graph->geometry, (KyInk){.color = color});
+    ky_geometry_add_box(graph->geometry, (float)x, tip - 1, (float)(x + width), tip + 1);
+}
+
+static void add_curve(KyGraph *graph, const KyPlotted *series, GdkRGBA color, KyCurve *curve)
+{
+    gboolean alone = graph->plotted->len == 1;
+    float width = series->highlighted ? 3 : graph->compact ? 1.4f : 1.7f;
+    curve->low = graph->axes[series->axis].low;
+    curve->high = graph->axes[series->axis].high;
+
+    if (is_stacked(graph, series)) {
+        ky_curve_add_fill(curve, graph->geometry, ky_ink_for_fill(color, series->style));
+        ky_curve_add_line(curve, graph->geometry, color, width - 0.4f, G_MAXUINT32);
+        return;
+    }
+    if (graph->mode == KY_GRAPH_AREA) {
+        /* Many fills add up, and must not drown the lines. */
+        float alpha = 0.26f / sqrtf((float)graph->plotted->len);
+        ky_curve_add_fill(curve, graph->geometry, (KyInk){.color = ky_paint_fade(color, alpha)});
+    }
+    gboolean solid = alone && graph->compact;
+    ky_curve_add_line(curve, graph->geometry, color, width,
+                      solid ? G_MAXUINT32 : ky_palette_dashes(series->style));
+    if (!alone && !graph->compact)
+        ky_curve_add_markers(curve, graph->geometry, color, series->style);
+}
+
+/* Series are drawn in the order of these, so that no line is lost under a fill. */
+typedef enum { DEPTH_FILLED, DEPTH_LINE, DEPTH_HIGHLIGHTED, DEPTH_COUNT } Depth;
+
+static Depth depth_of(KyGraph *graph, const KyPlotted *series)
+{
+    if (ky_graph_is_filled(graph, series))
+        return DEPTH_FILLED;
+    return series->highlighted ? DEPTH_HIGHLIGHTED : DEPTH_LINE;
+}
+
+void ky_graph_build_geometry(KyGraph *graph, int scale)
+{
+    ky_geometry_free(graph->geometry);
+    graph->geometry =
+        ky_geometry_new(graph->plot.width, graph->plot.height + 2 * KY_PLOT_BLEED, scale);
+
+    gboolean any_highlighted = FALSE;
+    for (guint i = 0; i < graph->plotted->len; i++)
+        any_highlighted |= ky_graph_plotted(graph, i)->highlighted;
+
+    g_autoptr(KyCurve) curve = new_curve(graph, scale);
+    g_autofree float *stack = g_new0(float, (gsize)curve->count);
+    for (Depth depth = 0; depth < DEPTH_COUNT; depth++) {
+        for (guint i = 0; i < graph->plotted->len; i++) {
+            const KyPlotted *series = ky_graph_plotted(graph, i);
+            if (depth_of(graph, series) != depth)
+                continue;
+            GdkRGBA color = ky_paint_fade(ky_palette_color(series->style, graph->dark),
+                                          any_highlighted && !series->highlighted ? 0.45f : 1);
+            if (graph->mode == KY_GRAPH_BARS) {
+                add_bar(graph, i, color);
+            } else {
+                sample(graph, series, curve, stack);
+                add_curve(graph, series, color, curve);
+            }
+        }
+    }
+}

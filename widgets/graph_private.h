@@ -1,0 +1,80 @@
+/* What the files of KyGraph share. */
+#pragma once
+
+#include "widgets/axis.h"
+#include "widgets/geometry_gl.h"
+#include "widgets/graph.h"
+#include "widgets/graph_feed.h"
+#include "widgets/paint.h"
+
+enum { KY_AXIS_LEFT, KY_AXIS_RIGHT, KY_AXIS_COUNT };
+
+/* The geometry reaches this far above and below the plot, so that lines at its edges are whole. */
+enum { KY_PLOT_BLEED = 5 };
+
+/* A visible series, as it was when the graph last read its source. */
+typedef struct {
+    guint index;
+    char *name;
+    KyMeasure measure;
+    guint style;
+    gboolean highlighted;
+    int axis;
+    double factor;
+    GArray *buckets;
+    float latest;
+} KyPlotted;
+
+struct _KyGraph {
+    GtkWidget parent;
+    KyGraphFeed feed;
+
+    KyGraphMode mode;
+    char *title, *subtitle, *empty_text;
+    gboolean show_legend, compact;
+    double fixed_maximum[KY_MEASURE_SECONDS + 1];
+    GArray *bands;
+
+    GArray *plotted;
+    KyAxis axes[KY_AXIS_COUNT];
+    int axis_count;
+    gboolean has_data;
+
+    GdkRectangle plot, live_button;
+    gboolean dark;
+    KyGeometry *geometry;
+    GdkTexture *texture;
+    GtkWidget *gl_area;
+    KyGlPainter *gl_painter;
+
+    double crosshair_x; /* NAN when there is none */
+    double dragged_x;
+};
+
+static inline KyPlotted *ky_graph_plotted(KyGraph *graph, guint position)
+{
+    return &g_array_index(graph->plotted, KyPlotted, position);
+}
+
+/* graph_plot.c: from the source to geometry. */
+void ky_graph_read_series(KyGraph *graph);
+void ky_graph_read_values(KyGraph *graph);
+void ky_graph_build_geometry(KyGraph *graph, int scale);
+gboolean ky_graph_is_filled(KyGraph *graph, const KyPlotted *series);
+char *ky_graph_describe_plotted_scale(const KyPlotted *series);
+GdkRectangle ky_graph_bar_slot(KyGraph *graph, guint position);
+int ky_graph_value_y(KyGraph *graph, int axis, double value);
+
+/* graph_frame.c: what surrounds and underlies the data. */
+GdkRectangle ky_graph_lay_out(KyGraph *graph, KyPaint *paint);
+void ky_graph_draw_frame(KyGraph *graph, KyPaint *paint);
+void ky_graph_draw_labels(KyGraph *graph, KyPaint *paint);
+
+/* graph_legend.c: series named beside their swatches. */
+int ky_graph_measure_legend(KyGraph *graph, KyPaint *paint);
+void ky_graph_draw_legend(KyGraph *graph, KyPaint *paint);
+void ky_graph_draw_crosshair(KyGraph *graph, KyPaint *paint);
+char *ky_graph_describe_crosshair_briefly(KyGraph *graph);
+
+/* graph_input.c */
+void ky_graph_add_controllers(KyGraph *graph);

@@ -1,0 +1,74 @@
+#include "widgets/palette.h"
+
+static GdkRGBA from_hex(guint32 rgb)
+{
+    return (GdkRGBA){(float)(rgb >> 16) / 255, (float)(rgb >> 8 & 0xff) / 255,
+                     (float)(rgb & 0xff) / 255, 1};
+}
+
+/* Each round of the colours starts one pattern later. */
+static guint pattern_index(guint style)
+{
+    return (style + style / KY_PALETTE_COLOR_COUNT) % KY_PALETTE_COLOR_COUNT;
+}
+
+gboolean ky_palette_is_dark(const GdkRGBA *foreground)
+{
+    return 0.2126 * foreground->red + 0.7152 * foreground->green + 0.0722 * foreground->blue > 0.5;
+}
+
+GdkRGBA ky_palette_color(guint style, gboolean dark)
+{
+    /* The hues follow Okabe and Ito's set, with lightness moved to keep a contrast of 3:1. */
+    static const guint32 colors[2][KY_PALETTE_COLOR_COUNT] = {
+        {0x1c6fc9, 0xd55e00, 0x00916e, 0xc2629c, 0xb08800, 0x4b2e9e, 0x2f9bc4, 0x4d4d4d},
+        {0x5aa2f5, 0xf5853a, 0x2cc49a, 0xe895c3, 0xeedd55, 0x9a78e8, 0xa0e4fa, 0xb4b4b4},
+    };
+    return from_hex(colors[dark != FALSE][style % KY_PALETTE_COLOR_COUNT]);
+}
+
+guint32 ky_palette_dashes(guint style)
+{
+    static const guint32 dashes[KY_PALETTE_COLOR_COUNT] = {
+        0xffffffff, 0x0fff0fff, 0x0f0f0f0f, 0x0c3fffff,
+        0x07ffffff, 0x03030303, 0x087f087f, 0x0843ffff,
+    };
+    return dashes[pattern_index(style)];
+}
+
+KyMarker ky_palette_marker(guint style)
+{
+    return (KyMarker)pattern_index(style);
+}
+
+guint64 ky_palette_hatch(guint style)
+{
+    static const guint64 hatches[KY_PALETTE_COLOR_COUNT] = {
+        0,                  /* plain */
+        0x8103060c183060c0, /* rising */
+        0x0000606000000606, /* dots */
+        0x81c06030180c0603, /* falling */
+        0x000000ff000000ff, /* horizontal */
+        0x8142241818244281, /* crossed */
+        0x1111111111111111, /* vertical */
+        0x01010101010101ff, /* grid */
+    };
+    return hatches[pattern_index(style)];
+}
+
+GdkRGBA ky_palette_heat(double fraction, gboolean dark)
+{
+    enum { STOP_COUNT = 5 };
+    static const guint32 stops[2][STOP_COUNT] = {
+        {0xe6eef7, 0xa9cbee, 0x5b9be0, 0x1c5fb8, 0x0b2560},
+        {0x26313f, 0x224f86, 0x357fd0, 0x86bdf5, 0xeaf5ff},
+    };
+    double position = CLAMP(fraction, 0, 1) * (STOP_COUNT - 1);
+    int stop = MIN((int)position, STOP_COUNT - 2);
+    float share = (float)(position - stop);
+    GdkRGBA from = from_hex(stops[dark != FALSE][stop]);
+    GdkRGBA to = from_hex(stops[dark != FALSE][stop + 1]);
+    return (GdkRGBA){from.red + (to.red - from.red) * share,
+                     from.green + (to.green - from.green) * share,
+                     from.blue + (to.blue - from.blue) * share, 1};
+}

@@ -1,0 +1,49 @@
+/* Where KyTableView gets its rows. Used on the GTK thread only.
+ *
+ * Rows may come in any order, and the order may change. The view sorts and filters them itself,
+ * and knows a row across changes by its key.
+ */
+#pragma once
+
+#include <glib-object.h>
+
+#include "widgets/measure.h"
+
+typedef enum {
+    KY_CELL_TEXT,      /* text */
+    KY_CELL_ID,        /* number, in full and with no unit, such as a pid */
+    KY_CELL_NUMBER,    /* number and measure */
+    KY_CELL_PERCENT,   /* number, over a bar that is full at 100 */
+    KY_CELL_SPARKLINE, /* points and style; sorts by the sum of the points */
+    KY_CELL_SWATCH,    /* style */
+    KY_CELL_CHECK,     /* checked */
+} KyCellKind;
+
+/* The column's kind says which fields count. Pointers are valid until the next call on the model.
+ */
+typedef struct {
+    const char *text; /* never markup; need not be valid UTF-8 */
+    double number;    /* NAN when missing */
+    KyMeasure measure;
+    const float *points; /* oldest first; NAN is a gap; percent is drawn against at least 100 */
+    guint point_count;
+    guint style; /* see palette.h */
+    gboolean checked;
+    gboolean dimmed; /* for a row that has ended, say */
+} KyCell;
+
+#define KY_TYPE_TABLE_MODEL (ky_table_model_get_type())
+G_DECLARE_INTERFACE(KyTableModel, ky_table_model, KY, TABLE_MODEL, GObject)
+
+struct _KyTableModelInterface {
+    GTypeInterface parent;
+
+    guint (*get_row_count)(KyTableModel *model);
+    guint64 (*get_row_key)(KyTableModel *model, guint row);
+
+    /* The cell arrives empty: zeroed, with a NAN number and the column's measure. */
+    void (*get_cell)(KyTableModel *model, guint row, guint column, KyCell *cell);
+};
+
+/* Emits "changed". Call it after any change, before returning to the main loop. */
+void ky_table_model_emit_changed(KyTableModel *model);

@@ -1,0 +1,178 @@
+/* A table's pointer and keyboard controls, and its tooltips. */
+#include "widgets/table_view_private.h"
+
+#include "widgets/input.h"
+
+static int row_under(KyTableView *view, double y)
+{
+    int position = ky_table_view_position_at(view, y);
+    return y >= view->row_height && position < (int)view->rows->len ? position : KY_NO_POSITION;
+}
+
+static KyCellKind kind_of(KyTableView *view, int column)
+{
+    return ky_table_view_column(view, (guint)column)->spec.kind;
+}
+
+static void sort_by(KyTableView *view, int column)
+{
+    /* Names and ids start from the least, and amounts from the greatest. */
+    gboolean ascending =
+        kind_of(view, column) == KY_CELL_TEXT || kind_of(view, column) == KY_CELL_ID;
+    if (column == view->sort_column)
+        ascending = view->sort_order == GTK_SORT_DESCENDING;
+    ky_table_view_sort(view, column, ascending ? GTK_SORT_ASCENDING : GTK_SORT_DESCENDING);
+}
+
+static void focus_column(KyTableView *view, int column)
+{
+    view->focused_column = column;
+    gtk_widget_queue_draw(GTK_WIDGET(view));
+}
+
+static void on_pressed(KyTableView *view, int press_count, double x, double y)
+{
+    gtk_widget_grab_focus(GTK_WIDGET(view));
+    focus_column(view, KY_NO_POSITION);
+    int column = ky_table_view_column_at(view, x), position = row_under(view, y);
+    if (y < view->row_height) {
+        if (column != KY_NO_POSITION)
+            sort_by(view, column);
+        return;
+    }
+    if (position == KY_NO_POSITION) {
+        ky_table_view_unselect(view);
+        return;
+    }
+
+    guint64 key = ky_table_view_get_shown_key(view, (guint)position);
+    if (column != KY_NO_POSITION && kind_of(view, column) == KY_CELL_CHECK)
+        g_signal_emit_by_name(view, "cell-toggled", key, (guint)column);
+    else if (press_count == 2 && view->selected != KY_NO_POSITION)
+        /* A refresh between the two clicks may have put another row under the pointer. */
+        g_signal_emit_by_name(view, "row-activated", view->selected_key);
+    else
+        ky_table_view_select_position(view, position);
+}
+
+static void on_motion(KyTableView *view, double x G_GNUC_UNUSED, double y)
+{
+    int position = row_under(view, y);
+    if (position != view->hovered)
+        gtk_widget_queue_draw(GTK_WIDGET(view));
+    view->hovered = position;
+}
+
+static void on_leave(KyTableView *view)
+{
+    on_motion(view, 0, 0);
+}
+
+static gboolean toggle_selected(KyTableView *view)
+{
+    for (guint column = 0; column < view->columns->len; column++) {
+        if (kind_of(view, (int)column) == KY_CELL_CHECK) {
+            g_signal_emit_by_name(view, "cell-toggled", view->selected_key, column);
+            return GDK_EVENT_STOP;
+        }
+    }
+    return GDK_EVENT_PROPAGATE;
+}
+
+static void step_column(KyTableView *view, int direction)
+{
+    int from = view->focused_column;
+    int column = from == KY_NO_POSITION ? view->sort_column : from + direction;
+    column = CLAMP(column, 0, (int)view->columns->len - 1);
+    const KyShownColumn *shown = ky_table_view_column(view, (guint)column);
+    gtk_adjustment_clamp_page(view->adjustments[GTK_ORIENTATION_HORIZONTAL], shown->x,
+                              shown->x + shown->width);
+    focus_column(view, column);
+}
+
+static gboolean step_row(KyTableView *view, int step)
+{
+    focus_column(view, KY_NO_POSITION);
+    if (view->rows->len > 0)
+        ky_table_view_select_position(view,
+                                      CLAMP(view->selected + step, 0, (int)view->rows->len - 1));
+    return GDK_EVENT_STOP;
+}
+
+static gboolean press(KyTableView *view, guint key)
+{
+    if (view->focused_column != KY_NO_POSITION)
+        sort_by(view, view->focused_column);
+    else if (view->selected == KY_NO_POSITION)
+        return GDK_EVENT_PROPAGATE;
+    else if (key == GDK_KEY_space)
+        return toggle_selected(view);
+    else
+        g_signal_emit_by_name(view, "row-activated", view->selected_key);
+    return GDK_EVENT_STOP;
+}
+
+static gboolean on_key(KyTableView *view, guint key, guint code G_GNUC_UNUSED,
+                       GdkModifierType state)
+{
+    if (state & GDK_CONTROL_MASK && gdk_keyval_to_lower(key) == GDK_KEY_c) {
+        ky_table_view_copy_selected(view);
+        return GDK_EVENT_STOP;
+    }
+    if (state & (GDK_ALT_MASK | GDK_CONTROL_MASK) || view->columns->len == 0)
+        return GDK_EVENT_PROPAGATE;
+
+    int page = MAX(gtk_widget_get_height(GTK_WIDGET(view)) / view->row_height - 2, 1);
+    switch (key) {
+    case GDK_KEY_Up:
+    case GDK_KEY_Down:
+        return step_row(view, key == GDK_KEY_Up ? -1 : 1);
+    case GDK_KEY_Page_Up:
+    case GDK_KEY_Page_Down:
+        return step_row(view, key == GDK_KEY_Page_Up ? -page : page);
+    case GDK_KEY_Home:
+    case GDK_KEY_End:
+        return step_row(view, (key == GDK_KEY_Home ? -1 : 1) * (int)view->rows->len);
+    case GDK_KEY_Left:
+    case GDK_KEY_Right:
+        step_column(view, key == GDK_KEY_Left ? -1 : 1);
+        return GDK_EVENT_STOP;
+    case GDK_KEY_Return:
+    case GDK_KEY_KP_Enter:
+    case GDK_KEY_space:
+        return press(view, key);
+    case GDK_KEY_Escape:
+        focus_column(view, KY_NO_POSITION);
+        ky_table_view_unselect(view);
+        return GDK_EVENT_PROPAGATE;
+    default:
+        return GDK_EVENT_PROPAGATE;
+    }
+}
+
+static gboolean on_query_tooltip(KyTableView *view, int x, int y, gboolean by_keyboard,
+                                 GtkTooltip *tooltip)
+{
+    int position = row_under(view, y), column = ky_table_view_column_at(view, x);
+    if (by_keyboard || position == KY_NO_POSITION || column == KY_NO_POSITION)
+        return FALSE;
+
+    g_autofree char *text = ky_table_view_cell_text(view, position, (guint)column);
+    GdkRectangle area = ky_table_view_get_cell_area(view, position, (guint)column);
+    g_auto(KyPaint) paint = ky_paint_begin(GTK_WIDGET(view), NULL, KY_FONT_NORMAL);
+    if (ky_paint_text_width(&paint, text) <= area.width - 2 * KY_CELL_PADDING)
+        return FALSE;
+    gtk_tooltip_set_text(tooltip, text);
+    gtk_tooltip_set_tip_area(tooltip, &area);
+    return TRUE;
+}
+
+void ky_table_view_add_controllers(KyTableView *view)
+{
+    GtkWidget *widget = GTK_WIDGET(view);
+    ky_input_add(widget, gtk_gesture_click_new(), "pressed", G_CALLBACK(on_pressed));
+    ky_input_follow_pointer(widget, G_CALLBACK(on_motion), G_CALLBACK(on_leave));
+    ky_input_take_keys(widget, G_CALLBACK(on_key));
+    gtk_widget_set_has_tooltip(widget, TRUE);
+    g_signal_connect(view, "query-tooltip", G_CALLBACK(on_query_tooltip), NULL);
+}
