@@ -33,6 +33,9 @@ bool ky_file_truncate(KyFile *file, uint64_t bytes, KyError *error);
 /* Replaces the text with a whole file or pipe, or fails with KY_ERROR_LIMIT. */
 bool ky_file_read_all(const char *path, size_t max_bytes, KyText *text, KyError *error);
 
+/* Creates the folders that the file at this path needs. */
+bool ky_path_make_parents(const char *path, KyError *error);
+
 bool ky_path_exists(const char *path);
 bool ky_path_is_folder(const char *path);
 

@@ -165,6 +165,21 @@ bool ky_file_read_all(const char *path, size_t max_bytes, KyText *text, KyError 
     return result == 0;
 }
 
+bool ky_path_make_parents(const char *path, KyError *error)
+{
+    char *folder = ky_strdup(path);
+    bool exists = true;
+    for (char *slash = folder; exists && *slash && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        exists = mkdir(folder, 0777) == 0 || errno == EEXIST;
+        if (!exists)
+            ky_error_set_errno(error, errno, "cannot create the folder %s", folder);
+        *slash = '/';
+    }
+    free(folder);
+    return exists;
+}
+
 bool ky_path_exists(const char *path)
 {
     struct stat status;

@@ -9,6 +9,7 @@ base_lib = static_library(
   'map.c',
   'memory.c',
   'number.c',
+  'program_linux.c',
   'text.c',
   'thread_linux.c',
   'utf.c',

@@ -1,1 +1,10 @@
-recorder_dep = declare_dependency()
+recorder_lib = static_library(
+  'recorder',
+  'output_path.c',
+  'recorder.c',
+  'set.c',
+  'trace_file.c',
+  c_args: strict_args,
+  dependencies: [capture_dep, etl_dep],
+)
+recorder_dep = declare_dependency(link_with: recorder_lib, dependencies: [capture_dep, etl_dep])

@@ -1,0 +1,142 @@
+#include "base/program.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <signal.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/thread.h"
+
+enum { SIGNAL_STATUS_BASE = 128 };
+
+struct KyProgram {
+    pid_t pid;
+    KyWorker *watcher;
+    void (*ended)(void *context);
+    void *context;
+};
+
+static const char *environment(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+/* Returns 0, or an errno value. */
+static int check_runnable(const char *path)
+{
+    return access(path, X_OK) != 0 ? errno : ky_path_is_folder(path) ? EISDIR : 0;
+}
+
+char *ky_program_find(const char *name, KyError *error)
+{
+    if (strchr(name, '/')) {
+        const int fault = check_runnable(name);
+        if (fault != 0)
+            ky_error_set_errno(error, fault, "cannot run %s", name);
+        return fault == 0 ? ky_strdup(name) : NULL;
+    }
+    const char *folders = environment("PATH");
+    for (const char *at = folders ? folders : "/usr/bin:/bin";; at++) {
+        const int length = (int)strcspn(at, ":");
+        char *path = ky_strdup_printf("%.*s%s%s", length, at, length > 0 ? "/" : "./", name);
+        if (check_runnable(path) == 0)
+            return path;
+        free(path);
+        at += length;
+        if (*at == '\0')
+            break;
+    }
+    ky_error_set(error, KY_ERROR_NOT_FOUND, "there is no such program in PATH");
+    ky_error_prefix(error, "cannot run %s", name);
+    return NULL;
+}
+
+char *ky_program_sibling(const char *name)
+{
+    char self[PATH_MAX] = "";
+    if (readlink("/proc/self/exe", self, sizeof self - 1) < 0)
+        return ky_strdup(name);
+    return ky_strdup_printf("%.*s%s", (int)(ky_path_basename(self) - self), self, name);
+}
+
+void ky_program_replace(const char *path, char *const *argv, KyError *error)
+{
+    execv(path, argv);
+    ky_error_set_errno(error, errno, "cannot run %s", path);
+}
+
+static void watch(void *context)
+{
+    KyProgram *program = context;
+    siginfo_t status;
+    waitid(P_PID, (id_t)program->pid, &status, WEXITED | WNOWAIT);
+    program->ended(program->context);
+}
+
+/* As in a shell, a script with no #! line is given to sh. Returns 0, or an errno value. */
+static int spawn(pid_t *pid, const char *path, char *const *argv)
+{
+    int fault = posix_spawn(pid, path, NULL, NULL, argv, environ);
+    if (fault != ENOEXEC)
+        return fault;
+    KyStrings words = {0};
+    ky_strings_add(&words, "sh");
+    ky_strings_add(&words, path);
+    while (*++argv)
+        ky_strings_add(&words, *argv);
+    KY_ARRAY_PUSH(&words, NULL);
+    fault = posix_spawn(pid, "/bin/sh", NULL, NULL, words.items, environ);
+    ky_strings_clear(&words);
+    return fault;
+}
+
+KyProgram *ky_program_start(const char *path, char *const *argv, void (*ended)(void *context),
+                            void *context, KyError *error)
+{
+    signal(SIGCHLD, SIG_DFL); /* if it were ignored, the status would be thrown away */
+    pid_t pid;
+    const int fault = spawn(&pid, path, argv);
+    if (fault != 0) {
+        ky_error_set_errno(error, fault, "cannot run %s", path);
+        return NULL;
+    }
+    KyProgram *program = KY_NEW(KyProgram);
+    *program = (KyProgram){.pid = pid, .ended = ended, .context = context};
+    program->watcher = ky_worker_start("kymo-command", watch, program, error);
+    if (program->watcher)
+        return program;
+    free(program);
+    return NULL;
+}
+
+int ky_program_wait(KyProgram *program)
+{
+    ky_worker_join(program->watcher);
+    int status = 0;
+    waitpid(program->pid, &status, 0);
+    free(program);
+    return WIFSIGNALED(status) ? SIGNAL_STATUS_BASE + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+bool ky_has_display(void)
+{
+    return environment("DISPLAY") || environment("WAYLAND_DISPLAY");
+}
+
+const char *ky_home_folder(void)
+{
+    return environment("HOME");
+}
+
+char *ky_config_folder(const char *kind)
+{
+    const char *config = environment("XDG_CONFIG_HOME"), *home = ky_home_folder();
+    if (config)
+        return ky_strdup_printf("%s/kymo/%s", config, kind);
+    return home ? ky_strdup_printf("%s/.config/kymo/%s", home, kind) : NULL;
+}

@@ -1,0 +1,225 @@
+#include "config/set_file.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "config/json_file.h"
+#include "recorder/output_path.h"
+
+/* Values are read as text, so that "interval": 5 and "frequency_hz": "1000" mean what they say. */
+typedef bool ReadValue(KyCollectorSet *set, const char *text, KyError *error);
+
+typedef struct Key {
+    const char *name;
+    const struct Key *members; /* for an object; a nameless one ends them */
+    ReadValue *read;           /* for anything else */
+    bool is_list;
+} Key;
+
+static bool require_text(const char *text, KyError *error)
+{
+    if (*text == '\0')
+        ky_error_set(error, KY_ERROR_FORMAT, "it is empty");
+    return *text != '\0';
+}
+
+static bool read_version(KyCollectorSet *set, const char *text, KyError *error)
+{
+    (void)set;
+    int64_t version;
+    if (!ky_parse_integer(text, 1, INT32_MAX, &version, error))
+        return false;
+    if (version > KY_SET_FILE_VERSION) {
+        ky_error_set(error, KY_ERROR_UNSUPPORTED, "%s needs a newer Kymo; this one reads up to %d",
+                     text, KY_SET_FILE_VERSION);
+    }
+    return version <= KY_SET_FILE_VERSION;
+}
+
+static bool read_name(KyCollectorSet *set, const char *text, KyError *error)
+{
+    ky_string_set(&set->name, text);
+    return require_text(text, error);
+}
+
+static bool read_counter_path(KyCollectorSet *set, const char *text, KyError *error)
+{
+    ky_strings_add(&set->counter_paths, text);
+    return require_text(text, error);
+}
+
+static bool read_interval(KyCollectorSet *set, const char *text, KyError *error)
+{
+    return ky_parse_duration_from(text, KY_SET_MIN_INTERVAL_NS, &set->interval_ns, error);
+}
+
+static bool read_detail(KyCollectorSet *set, const char *text, KyError *error)
+{
+    int detail = (int)set->detail;
+    const bool is_known = ky_parse_choice(text, ky_detail_names, &detail, error);
+    set->detail = (KyDetail)detail;
+    return is_known;
+}
+
+static bool read_frequency(KyCollectorSet *set, const char *text, KyError *error)
+{
+    int64_t frequency_hz = set->frequency_hz;
+    const bool is_valid = ky_parse_integer(text, 1, KY_SET_MAX_FREQUENCY_HZ, &frequency_hz, error);
+    set->frequency_hz = (uint32_t)frequency_hz;
+    return is_valid;
+}
+
+static bool read_duration(KyCollectorSet *set, const char *text, KyError *error)
+{
+    return ky_parse_duration_from(text, KY_SET_MIN_DURATION_NS, &set->duration_ns, error);
+}
+
+static bool read_output_path(KyCollectorSet *set, const char *text, KyError *error)
+{
+    char *example = ky_output_path(text, &(KyOutputValues){"name", "host", 0, "home"}, error);
+    const bool is_valid = example && require_text(text, error);
+    free(example);
+    ky_string_set(&set->output_pattern, text);
+    return is_valid;
+}
+
+static bool read_mode(KyCollectorSet *set, const char *text, KyError *error)
+{
+    (void)set;
+    return ky_set_check_mode(text, error);
+}
+
+static const Key counter_keys[] = {
+    {"paths", .read = read_counter_path, .is_list = true},
+    {"interval", .read = read_interval},
+    {0},
+};
+static const Key trace_keys[] = {
+    {"profiles", .read = ky_set_add_profile, .is_list = true},
+    {"detail", .read = read_detail},
+    {"frequency_hz", .read = read_frequency},
+    {0},
+};
+static const Key stop_keys[] = {
+    {"duration", .read = read_duration},
+    {"size", .read = ky_set_parse_max_size},
+    {0},
+};
+static const Key output_keys[] = {
+    {"path", .read = read_output_path},
+    {"mode", .read = read_mode},
+    {0},
+};
+static const Key set_keys[] = {
+    {"version", .read = read_version},
+    {"name", .read = read_name},
+    {"counters", .members = counter_keys},
+    {"trace", .members = trace_keys},
+    {"stop", .members = stop_keys},
+    {"output", .members = output_keys},
+    {0},
+};
+
+static bool read_scalar(KyCollectorSet *set, const Key *key, json_object *value, KyError *error)
+{
+    const json_type type = json_object_get_type(value);
+    if (type != json_type_string && type != json_type_int && type != json_type_double) {
+        ky_error_set(error, KY_ERROR_FORMAT, "expected a string or a number, and found %.100s",
+                     json_object_to_json_string(value));
+        return false;
+    }
+    return key->read(set, json_object_get_string(value), error);
+}
+
+static bool read_leaf(KyCollectorSet *set, const Key *key, json_object *value, KyError *error)
+{
+    if (!key->is_list || !json_object_is_type(value, json_type_array))
+        return read_scalar(set, key, value, error);
+    for (size_t i = 0; i < json_object_array_length(value); i++) {
+        if (!read_scalar(set, key, json_object_array_get_idx(value, i), error))
+            return false;
+    }
+    return true;
+}
+
+static const Key *find_key(const Key *keys, const char *name, KyError *error)
+{
+    KyNearest nearest = {.typed = name};
+    for (const Key *key = keys; key->name; key++) {
+        if (strcmp(key->name, name) == 0)
+            return key;
+        ky_nearest_offer(&nearest, key->name);
+    }
+    ky_error_set(error, KY_ERROR_FORMAT, "unknown key '%.100s'", name);
+    if (!ky_nearest_suggest(&nearest, error)) {
+        for (const Key *key = keys; key->name; key++)
+            ky_error_append(error, "%s%s", key == keys ? "; the keys here are " : ", ", key->name);
+    }
+    return NULL;
+}
+
+static bool read_object(KyCollectorSet *set, const Key *keys, json_object *object, KyError *error)
+{
+    if (!json_object_is_type(object, json_type_object)) {
+        ky_error_set(error, KY_ERROR_FORMAT, "expected an object, such as {\"%s\": ...}",
+                     keys->name);
+        return false;
+    }
+    json_object_iter member;
+    json_object_object_foreachC(object, member)
+    {
+        const Key *key = find_key(keys, member.key, error);
+        if (!key)
+            return false;
+        if (member.val && (key->members ? !read_object(set, key->members, member.val, error)
+                                        : !read_leaf(set, key, member.val, error))) {
+            ky_error_prefix(error, "%s", key->name);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool require_key(json_object *root, const char *name, const char *example, KyError *error)
+{
+    if (json_object_object_get(root, name))
+        return true;
+    ky_error_set(error, KY_ERROR_FORMAT, "the key '%s' is missing; add \"%s\": %s", name, name,
+                 example);
+    return false;
+}
+
+static bool read_set(KyCollectorSet *set, json_object *root, KyError *error)
+{
+    /* A newer file's keys are unknown here, and its version says why. */
+    json_object *version = json_object_object_get(root, "version");
+    if (version && !read_leaf(set, &set_keys[0], version, error)) {
+        ky_error_prefix(error, "version");
+        return false;
+    }
+
+    /* The default profile is for a set that names neither profiles nor just counters. */
+    json_object *trace = json_object_object_get(root, "trace");
+    set->profiles[KY_PROFILE_CPU] = trace ? !json_object_object_get_ex(trace, "profiles", NULL)
+                                          : !json_object_object_get(root, "counters");
+    return read_object(set, set_keys, root, error) && require_key(root, "version", "1", error) &&
+           require_key(root, "name", "\"my-set\"", error);
+}
+
+bool ky_set_file_read(const char *path, KyCollectorSet *set, KyError *error)
+{
+    json_object *root = ky_json_file_read(path, error);
+    if (!root)
+        return false;
+    ky_set_init(set);
+    const bool is_valid = read_set(set, root, error);
+    json_object_put(root);
+    if (is_valid)
+        return true;
+
+    ky_set_clear(set);
+    if (error && error->code == KY_ERROR_USAGE)
+        error->code = KY_ERROR_FORMAT; /* the fault is the file's, not the command line's */
+    ky_error_prefix(error, "cannot use the set %s", path);
+    return false;
+}

@@ -1,0 +1,94 @@
+#include "recorder/set.h"
+
+#include "base/text.h"
+
+#define MINUTE_NS (60 * KY_NS_PER_SECOND)
+
+enum { DEFAULT_FREQUENCY_HZ = 1000 };
+
+const char *const ky_profile_names[] = {"cpu",    "waits",      "disk",    "files",
+                                        "faults", "interrupts", "network", "virtual-memory",
+                                        "heap",   "power",      NULL};
+const char *const ky_detail_names[] = {"light", "verbose", NULL};
+
+static const char *const overview_paths[] = {
+    "\\Processor(*)\\*",         "\\System\\*", "\\Memory\\*", "\\PhysicalDisk(*)\\*",
+    "\\Network Interface(*)\\*", NULL,
+};
+
+const KyBuiltinSet ky_builtin_sets[] = {
+    {"cpu", "CPU", "Where the processors spend their time: samples with stacks",
+     .has_samples = true, .duration_ns = MINUTE_NS},
+    {"waits", "CPU and waits", "Also what each thread waits for, and who wakes it",
+     .has_samples = true, .has_waits = true, .duration_ns = MINUTE_NS},
+    {"system-overview", "Counters only", "Processor, memory, disk and network; small and cheap",
+     .counter_paths = overview_paths, .duration_ns = MINUTE_NS},
+    {0},
+};
+
+void ky_set_init(KyCollectorSet *set)
+{
+    *set = (KyCollectorSet){.name = ky_strdup("kymo"),
+                            .interval_ns = KY_NS_PER_SECOND,
+                            .profiles = {[KY_PROFILE_CPU] = true},
+                            .detail = KY_DETAIL_VERBOSE,
+                            .frequency_hz = DEFAULT_FREQUENCY_HZ};
+}
+
+void ky_set_init_builtin(KyCollectorSet *set, const KyBuiltinSet *builtin)
+{
+    ky_set_init(set);
+    ky_string_set(&set->name, builtin->name);
+    set->profiles[KY_PROFILE_CPU] = builtin->has_samples;
+    set->profiles[KY_PROFILE_WAITS] = builtin->has_waits;
+    set->duration_ns = builtin->duration_ns;
+    for (const char *const *path = builtin->counter_paths; path && *path; path++)
+        ky_strings_add(&set->counter_paths, *path);
+}
+
+void ky_set_clear(KyCollectorSet *set)
+{
+    free(set->name);
+    free(set->note);
+    free(set->output_pattern);
+    ky_strings_clear(&set->counter_paths);
+    *set = (KyCollectorSet){0};
+}
+
+bool ky_set_add_profile(KyCollectorSet *set, const char *name, KyError *error)
+{
+    int profile;
+    if (ky_equal_ignoring_case(name, "none"))
+        return true;
+    if (!ky_parse_choice(name, ky_profile_names, &profile, error))
+        return false;
+    set->profiles[profile] = true;
+    return true;
+}
+
+bool ky_set_parse_max_size(KyCollectorSet *set, const char *text, KyError *error)
+{
+    uint64_t bytes;
+    if (!ky_parse_size(text, &bytes, error))
+        return false;
+    if (bytes < KY_SET_MIN_SIZE_BYTES) {
+        ky_error_set(error, KY_ERROR_USAGE, "'%.100s' is too small; the least is %s", text,
+                     ky_format_size(KY_SET_MIN_SIZE_BYTES).text);
+        return false;
+    }
+    set->max_bytes = bytes;
+    return true;
+}
+
+bool ky_set_check_mode(const char *text, KyError *error)
+{
+    enum { MODE_FILE, MODE_MEMORY };
+    int mode;
+    if (!ky_parse_choice(text, (const char *[]){"file", "memory", NULL}, &mode, error))
+        return false;
+    if (mode == MODE_MEMORY) {
+        ky_error_set(error, KY_ERROR_UNSUPPORTED,
+                     "this version of Kymo records to a file only; use the mode 'file'");
+    }
+    return mode == MODE_FILE;
+}

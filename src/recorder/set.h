@@ -1,0 +1,75 @@
+/* A collector set: what to record, when to stop, and where to put it.
+ *
+ * Built-in sets, set files, the command line's flags and the Record button all end in one of
+ * these. It owns its strings.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/memory.h"
+#include "base/number.h"
+
+#define KY_SET_MIN_INTERVAL_NS (50 * KY_NS_PER_MS)
+#define KY_SET_MIN_DURATION_NS (10 * KY_NS_PER_MS)
+
+enum { KY_SET_MAX_FREQUENCY_HZ = 20000, KY_SET_MIN_SIZE_BYTES = 1000 * 1000 };
+
+typedef enum {
+    KY_PROFILE_CPU,   /* samples with stacks */
+    KY_PROFILE_WAITS, /* context switches and, in verbose detail, wake-ups and their stacks */
+    KY_PROFILE_DISK,
+    KY_PROFILE_FILES,
+    KY_PROFILE_FAULTS,
+    KY_PROFILE_INTERRUPTS,
+    KY_PROFILE_NETWORK,
+    KY_PROFILE_VIRTUAL_MEMORY,
+    KY_PROFILE_HEAP,
+    KY_PROFILE_POWER,
+    KY_PROFILE_COUNT,
+} KyProfile;
+
+typedef enum { KY_DETAIL_LIGHT, KY_DETAIL_VERBOSE } KyDetail;
+
+/* NULL-terminated, in the order of the enumerations. */
+extern const char *const ky_profile_names[], *const ky_detail_names[];
+
+typedef struct {
+    char *name, *note;
+
+    KyStrings counter_paths; /* besides the basic counters */
+    int64_t interval_ns;
+
+    bool profiles[KY_PROFILE_COUNT];
+    KyDetail detail;
+    uint32_t frequency_hz;
+    uint32_t pid;          /* 0 for the whole machine */
+    uint64_t buffer_bytes; /* of the kernel's buffer on each processor; 0 to choose */
+
+    int64_t duration_ns; /* 0 for no limit */
+    uint64_t max_bytes;  /* 0 for no limit */
+
+    char *output_pattern; /* NULL if the set names no file */
+} KyCollectorSet;
+
+/* The `cpu` profile and the basic counters, with no stop condition. */
+void ky_set_init(KyCollectorSet *set);
+void ky_set_clear(KyCollectorSet *set);
+
+typedef struct {
+    const char *name, *title, *description;
+    bool has_samples, has_waits;
+    const char *const *counter_paths; /* optional; NULL-terminated */
+    int64_t duration_ns;
+} KyBuiltinSet;
+
+/* A nameless one ends the list. */
+extern const KyBuiltinSet ky_builtin_sets[];
+
+void ky_set_init_builtin(KyCollectorSet *set, const KyBuiltinSet *builtin);
+
+/* These read a value as flags and set files spell it. */
+bool ky_set_add_profile(KyCollectorSet *set, const char *name, KyError *error); /* or "none" */
+bool ky_set_parse_max_size(KyCollectorSet *set, const char *text, KyError *error);
+bool ky_set_check_mode(const char *text, KyError *error);

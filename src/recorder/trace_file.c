@@ -1,0 +1,209 @@
+#include "recorder/trace_file.h"
+
+#include "capture/checkpoint.h"
+#include "etl/writer.h"
+
+/* Room for the next record's buffer, the end rundown's last one, and the other closing records. */
+enum { SPARE_BYTES = 3 * KY_ETL_WRITER_BUFFER_BYTES };
+
+struct KyTraceFile {
+    KySink sink;
+    KyEtlWriter *writer;
+    const KyCollectorSet *set;
+    const KyMachine *machine;
+    KyCheckpoint checkpoint;
+    KyArena scratch;
+    KyTraceFileStatus status;
+    int64_t cutoff_ticks, exec_ticks;
+};
+
+/* The file's own records follow the latest that it took. */
+static void emit(KyTraceFile *file, KyEvent event)
+{
+    event.time_ticks = file->status.end_ticks;
+    ky_event_emit(ky_etl_writer_sink(file->writer), &event);
+}
+
+static void emit_in_header(KyTraceFile *file, KyEvent event)
+{
+    ky_event_emit(ky_etl_writer_header_sink(file->writer), &event);
+}
+
+static bool is_full(const KyTraceFile *file)
+{
+    const uint64_t needed_bytes =
+        ky_etl_writer_size_bytes(file->writer) + file->checkpoint.rundown_bytes + SPARE_BYTES;
+    return file->set->max_bytes > 0 && needed_bytes > file->set->max_bytes;
+}
+
+static void follow(KyTraceFile *file, const KyRecord *record)
+{
+    const KyEventType type = ky_event_type(record);
+    file->status.sample_count += type == KY_EVENT_SAMPLE;
+    file->status.has_begun |= type == KY_EVENT_RUNDOWN_COMPLETE;
+    if (type != KY_EVENT_LOSS && type != KY_EVENT_EXEC && !ky_checkpoint_needs(type))
+        return;
+
+    KyEvent event;
+    ky_event_decode(record, &file->scratch, &event);
+    ky_checkpoint_apply(&file->checkpoint, &event);
+    if (event.type == KY_EVENT_LOSS)
+        file->status.lost_count += event.loss.count;
+
+    /* An exec is also written as an end, but always says so first. */
+    if (event.type == KY_EVENT_EXEC)
+        file->exec_ticks = event.time_ticks;
+    if (event.type == KY_EVENT_PROCESS && event.process.phase == KY_PHASE_END &&
+        event.process.pid == file->set->pid && event.time_ticks != file->exec_ticks)
+        file->status.stop_reason = KY_STOP_PROCESS;
+}
+
+static bool put(KySink *sink, const KyRecord *record)
+{
+    KyTraceFile *file = (KyTraceFile *)sink;
+    if (file->status.stop_reason != KY_STOP_NONE || record->time_ticks > file->cutoff_ticks)
+        return false;
+    if (is_full(file)) {
+        file->status.stop_reason = KY_STOP_SIZE;
+        return false;
+    }
+    if (!ky_sink_put(ky_etl_writer_sink(file->writer), record))
+        return false;
+    file->status.end_ticks = KY_MAX(file->status.end_ticks, record->time_ticks);
+    follow(file, record);
+    return true;
+}
+
+static void write_opening(KyTraceFile *file, const KyStrings *notices)
+{
+    const KyMachine *machine = file->machine;
+    emit_in_header(file, (KyEvent){.type = KY_EVENT_RECORDING,
+                                   .recording = {KY_FORMAT_VERSION, KY_VERSION, file->set->name,
+                                                 file->set->note}});
+    emit(file, (KyEvent){.type = KY_EVENT_SYSTEM_PATHS, .paths = machine->system_paths});
+    for (size_t i = 0; i < machine->volumes.count; i++)
+        emit(file, (KyEvent){.type = KY_EVENT_VOLUME, .paths = machine->volumes.items[i]});
+
+    /* NT's description of the machine comes at the end, which a killed recording never has. */
+    emit(file, (KyEvent){.type = KY_EVENT_SYSTEM, .system = machine->system});
+    for (size_t i = 0; i < machine->disks.count; i++)
+        emit(file, (KyEvent){.type = KY_EVENT_DISK, .disk = machine->disks.items[i]});
+    for (size_t i = 0; i < notices->count; i++)
+        emit(file, (KyEvent){.type = KY_EVENT_NOTICE, .notice = {notices->items[i]}});
+}
+
+KyTraceFile *ky_trace_file_open(const KyTraceFileOptions *options, KyError *error)
+{
+    const KyEtlWriterOptions writer_options = {.clock = options->clock,
+                                               .processor_count = options->machine->processor_count,
+                                               .megahertz = options->machine->megahertz,
+                                               .replace = options->replace};
+    KyEtlWriter *writer = ky_etl_writer_open(options->path, &writer_options, error);
+    if (!writer)
+        return NULL;
+
+    KyTraceFile *file = KY_NEW(KyTraceFile);
+    *file = (KyTraceFile){.sink = {.put = put},
+                          .writer = writer,
+                          .set = options->set,
+                          .machine = options->machine,
+                          .status = {.end_ticks = options->clock.origin_ticks},
+                          .cutoff_ticks = KY_NEVER};
+    write_opening(file, options->notices);
+    ky_trace_file_flush(file);
+    return file;
+}
+
+KySink *ky_trace_file_sink(KyTraceFile *file)
+{
+    return &file->sink;
+}
+
+KyTraceFileStatus ky_trace_file_status(const KyTraceFile *file)
+{
+    KyTraceFileStatus status = file->status;
+    status.size_bytes = ky_etl_writer_size_bytes(file->writer);
+    return status;
+}
+
+void ky_trace_file_set_cutoff(KyTraceFile *file, int64_t cutoff_ticks)
+{
+    file->cutoff_ticks = cutoff_ticks;
+}
+
+void ky_trace_file_flush(KyTraceFile *file)
+{
+    KyError error;
+    if (!ky_etl_writer_flush(file->writer, &error)) {
+        file->status.stop_reason =
+            error.code == KY_ERROR_NO_SPACE ? KY_STOP_DISK_FULL : KY_STOP_WRITE_FAILED;
+    }
+}
+
+static void write_configuration(KyTraceFile *file)
+{
+    const KyMachine *machine = file->machine;
+    emit(file, (KyEvent){.type = KY_EVENT_CPU_CONFIG,
+                         .cpu_config = {machine->megahertz, machine->processor_count,
+                                        (uint32_t)(machine->system.memory_bytes >> 20),
+                                        machine->page_bytes, machine->system.host}});
+    for (size_t i = 0; i < machine->disks.count; i++) {
+        const KyDiskInfo *disk = &machine->disks.items[i];
+        emit(file, (KyEvent){.type = KY_EVENT_DISK_CONFIG,
+                             .disk_config = {disk->number, disk->size_bytes, disk->model}});
+    }
+}
+
+static void write_closing(KyTraceFile *file)
+{
+    const KyCheckpoint *checkpoint = &file->checkpoint;
+    const uint64_t late_count = ky_etl_writer_late_count(file->writer);
+    if (late_count > 0)
+        emit(file, (KyEvent){.type = KY_EVENT_ANOMALY, .anomaly = {"late_records", late_count}});
+    write_configuration(file);
+
+    KyEvent masks = {.type = KY_EVENT_GROUP_MASKS, .group_masks = checkpoint->masks};
+    masks.group_masks.is_outgoing = true;
+    emit(file, masks);
+    ky_checkpoint_emit(checkpoint, KY_PHASE_RUNDOWN_END, ky_etl_writer_sink(file->writer),
+                       file->status.end_ticks);
+    if (checkpoint->sampling.interval_ns > 0) {
+        KyEvent sampling = {.type = KY_EVENT_SAMPLING, .sampling = checkpoint->sampling};
+        sampling.sampling.is_end = true;
+        emit(file, sampling);
+    }
+    emit(file, (KyEvent){.type = KY_EVENT_GROUP_MASKS});
+    emit(file, (KyEvent){.type = KY_EVENT_RUNDOWN_COMPLETE});
+    emit(file, (KyEvent){.type = KY_EVENT_BUILD_INFO,
+                         .build_info = {file->machine->system.kernel, file->machine->system.os}});
+}
+
+bool ky_trace_file_close(KyTraceFile *file, int64_t stop_ticks, KyStopReason reason,
+                         KyTraceFileStatus *status, KyError *error)
+{
+    static const char *const reason_names[] = {
+        [KY_STOP_DURATION] = "duration", [KY_STOP_SIZE] = "size", [KY_STOP_COMMAND] = "command",
+        [KY_STOP_PROCESS] = "process",   [KY_STOP_USER] = "user", [KY_STOP_DISK_FULL] = "disk-full",
+        [KY_STOP_WRITE_FAILED] = NULL,
+    };
+    ky_trace_file_flush(file);
+    if (file->status.stop_reason == KY_STOP_NONE) {
+        file->status.stop_reason = reason;
+        stop_ticks = KY_MIN(stop_ticks, file->cutoff_ticks);
+        file->status.end_ticks = KY_MAX(file->status.end_ticks, stop_ticks);
+    }
+    write_closing(file);
+    ky_trace_file_flush(file);
+
+    *status = ky_trace_file_status(file);
+    if (reason_names[status->stop_reason]) {
+        emit_in_header(file, (KyEvent){.type = KY_EVENT_SUMMARY,
+                                       .summary = {reason_names[status->stop_reason]}});
+    }
+    const bool is_sound =
+        ky_etl_writer_close(file->writer, status->end_ticks, status->lost_count, error);
+    ky_checkpoint_clear(&file->checkpoint);
+    ky_arena_clear(&file->scratch);
+    free(file);
+    return is_sound;
+}

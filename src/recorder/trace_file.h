@@ -1,0 +1,54 @@
+/* One recording's file. It takes a capture's records and puts around them what a merged Windows
+ * trace has: the system's description before, and the rundown of what is still alive after.
+ *
+ * It reads no clock and starts no thread. One thread uses it at a time.
+ */
+#pragma once
+
+#include "base/clock.h"
+#include "capture/machine.h"
+#include "recorder/set.h"
+
+typedef enum {
+    KY_STOP_NONE,
+    KY_STOP_DURATION,
+    KY_STOP_SIZE,
+    KY_STOP_COMMAND,
+    KY_STOP_PROCESS,
+    KY_STOP_USER,
+    KY_STOP_DISK_FULL,
+    KY_STOP_WRITE_FAILED, /* a file has no name for this one */
+} KyStopReason;
+
+typedef struct KyTraceFile KyTraceFile;
+
+/* The set and the machine must outlive the file. */
+typedef struct {
+    const char *path;
+    bool replace;
+    const KyCollectorSet *set;
+    const KyMachine *machine;
+    const KyStrings *notices; /* what the recording lacks */
+    KyClock clock;            /* its origin is the recording's start */
+} KyTraceFileOptions;
+
+typedef struct {
+    bool has_begun;           /* the start rundown is complete */
+    KyStopReason stop_reason; /* once the file itself has one, it takes no more records */
+    int64_t end_ticks;        /* of the last record, or of the file once it is closed */
+    uint64_t size_bytes, sample_count, lost_count;
+} KyTraceFileStatus;
+
+KyTraceFile *ky_trace_file_open(const KyTraceFileOptions *options, KyError *error);
+KySink *ky_trace_file_sink(KyTraceFile *file);
+KyTraceFileStatus ky_trace_file_status(const KyTraceFile *file);
+
+/* Records after this time are left out. */
+void ky_trace_file_set_cutoff(KyTraceFile *file, int64_t cutoff_ticks);
+
+/* A failure shows as the stop reason now, and as the error on closing. */
+void ky_trace_file_flush(KyTraceFile *file);
+
+/* Frees the file and fills in its last status. A reason of its own comes before the one given. */
+bool ky_trace_file_close(KyTraceFile *file, int64_t stop_ticks, KyStopReason reason,
+                         KyTraceFileStatus *status, KyError *error);
