@@ -1,1 +1,10 @@
-counter_dep = declare_dependency()
+counter_lib = static_library(
+  'counter',
+  'formula.c',
+  'numbering.c',
+  'path.c',
+  'unit.c',
+  c_args: strict_args,
+  dependencies: event_dep,
+)
+counter_dep = declare_dependency(link_with: counter_lib, dependencies: event_dep)

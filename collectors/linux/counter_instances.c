@@ -1,0 +1,352 @@
+#include "collectors/linux/counter_instances.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "counter/unit.h"
+
+static const char total_name[] = "_Total";
+
+typedef struct {
+    KyInstance fields;
+    uint64_t key, read_in;
+    char *name;  /* as the reader gave it */
+    char *label; /* with its index; NULL until it has one */
+    uint32_t index;
+    bool is_matched, was_hidden; /* whether `counters` is up to date, and for what */
+    uint32_t counters;           /* the selected ones */
+    uint32_t *series;            /* a number or 0 for each counter; NULL while it has none */
+} Member;
+
+typedef KY_ARRAY(Member *) Members;
+
+struct KyInstances {
+    const KyCounterObject *object;
+    KySeriesLog *log;
+    const KyPatterns *patterns;
+    uint32_t wanted_fields;
+    Members members, former_members; /* in the reader's order, and then the total */
+    KyMap by_key;
+    KyNumbering numbering;
+    Member *total;
+    uint64_t reading_count;
+};
+
+static void blank(double *fields)
+{
+    for (int i = 0; i < KY_MAX_FIELDS; i++)
+        fields[i] = NAN;
+}
+
+static double sum(const double *fields, uint32_t mask)
+{
+    double result = 0;
+    for (; mask; mask &= mask - 1)
+        result += fields[__builtin_ctz(mask)];
+    return result;
+}
+
+static uint32_t fields_of(const KyCounterObject *object, uint32_t counters)
+{
+    uint32_t fields = 0;
+    for (; counters; counters &= counters - 1) {
+        const KyCounterRow *row = &object->counters[__builtin_ctz(counters)];
+        fields |= row->fields | row->base_fields;
+    }
+    return fields;
+}
+
+static bool is_present(const Member *member, const KyCounterRow *row)
+{
+    return !isnan(sum(member->fields.now, row->fields | row->base_fields));
+}
+
+static void log_news(KyInstances *instances, const Member *member, size_t counter, bool has_ended)
+{
+    const KyCounterRow *row = &instances->object->counters[counter];
+    KyText path = {0};
+    ky_counter_path_format(&path, &(KyCounterPath){.object = instances->object->name,
+                                                   .instance = member->label,
+                                                   .counter = row->name});
+    KY_ARRAY_PUSH(&instances->log->news, (KySeriesNews){.number = member->series[counter],
+                                                        .unit = row->unit,
+                                                        .path = ky_text_steal(&path),
+                                                        .has_ended = has_ended});
+}
+
+static void end_series(KyInstances *instances, Member *member, uint32_t kept_counters)
+{
+    for (size_t i = 0; member->series && i < instances->object->counter_count; i++) {
+        if (member->series[i] && !(kept_counters & KY_BIT(i))) {
+            log_news(instances, member, i, true);
+            member->series[i] = 0;
+        }
+    }
+}
+
+static void take_name_away(KyInstances *instances, Member *member)
+{
+    end_series(instances, member, 0);
+    if (member->label)
+        ky_numbering_release(&instances->numbering, member->name, member->index);
+    ky_string_set(&member->label, NULL);
+    member->is_matched = false;
+}
+
+static void give_label(KyInstances *instances, Member *member)
+{
+    KyText label = {0};
+    member->index = ky_numbering_take(&instances->numbering, member->name);
+    ky_instance_format(&label, member->name, member->index);
+    member->label = ky_text_steal(&label);
+}
+
+static Member *new_member(uint64_t key, const char *name)
+{
+    Member *member = KY_NEW(Member);
+    member->key = key;
+    member->fields.is_new = true;
+    blank(member->fields.before);
+    ky_string_set(&member->name, name);
+    return member;
+}
+
+static void free_member(KyInstances *instances, Member *member)
+{
+    take_name_away(instances, member);
+    free(member->name);
+    free(member->series);
+    free(member);
+}
+
+KyInstances *ky_instances_new(const KyCounterObject *object, KySeriesLog *log)
+{
+    KyInstances *instances = KY_NEW(KyInstances);
+    instances->object = object;
+    instances->log = log;
+    if (object->has_total) {
+        instances->total = new_member(0, total_name);
+        give_label(instances, instances->total);
+    }
+    return instances;
+}
+
+void ky_instances_free(KyInstances *instances)
+{
+    if (!instances)
+        return;
+    for (size_t i = 0; i < instances->members.count; i++) {
+        if (instances->members.items[i] != instances->total)
+            free_member(instances, instances->members.items[i]);
+    }
+    if (instances->total)
+        free_member(instances, instances->total);
+    KY_ARRAY_CLEAR(&instances->members);
+    KY_ARRAY_CLEAR(&instances->former_members);
+    ky_map_clear(&instances->by_key);
+    ky_numbering_clear(&instances->numbering);
+    free(instances);
+}
+
+uint32_t ky_object_counters_named(const KyCounterObject *object, const KyCounterPath *pattern)
+{
+    if (!ky_name_matches(pattern->object, object->name) ||
+        object->has_instances != (pattern->instance != NULL))
+        return 0;
+    uint32_t counters = 0;
+    for (size_t i = 0; i < object->counter_count; i++) {
+        if (ky_name_matches(pattern->counter, object->counters[i].name))
+            counters |= KY_BIT(i);
+    }
+    return counters;
+}
+
+static uint32_t counters_selected(const KyCounterObject *object, const Member *member,
+                                  const KyCounterPath *pattern)
+{
+    if ((member->fields.is_hidden && ky_has_wildcard(pattern->instance)) ||
+        !ky_instance_matches(pattern->instance, member->label))
+        return 0;
+    return ky_object_counters_named(object, pattern);
+}
+
+void ky_instances_select(KyInstances *instances, const KyPatterns *patterns)
+{
+    instances->patterns = patterns;
+    instances->wanted_fields = 0;
+    for (size_t i = 0; i < patterns->count; i++) {
+        const uint32_t counters = ky_object_counters_named(instances->object, &patterns->items[i]);
+        instances->wanted_fields |= fields_of(instances->object, counters);
+    }
+    for (size_t i = 0; i < instances->members.count; i++)
+        instances->members.items[i]->is_matched = false;
+}
+
+static void match(KyInstances *instances, Member *member)
+{
+    if (member->name && !member->label)
+        give_label(instances, member);
+    if (member->is_matched && member->was_hidden == member->fields.is_hidden)
+        return;
+    member->is_matched = true;
+    member->was_hidden = member->fields.is_hidden;
+    member->counters = 0;
+    for (size_t i = 0; i < instances->patterns->count; i++)
+        member->counters |=
+            counters_selected(instances->object, member, &instances->patterns->items[i]);
+}
+
+KyInstance *ky_reading_add(const KyObjectReading *reading, uint64_t key, const char *name)
+{
+    KyInstances *instances = reading->instances;
+    KyMapEntry *entry = ky_map_insert(&instances->by_key, key);
+    if (!entry->pointer)
+        entry->pointer = new_member(key, name);
+    Member *member = entry->pointer;
+    if (name && strcmp(name, member->name) != 0) {
+        take_name_away(instances, member);
+        ky_string_set(&member->name, name);
+    }
+    if (member->read_in != instances->reading_count)
+        KY_ARRAY_PUSH(&instances->members, member);
+    member->read_in = instances->reading_count;
+    blank(member->fields.now);
+    return &member->fields;
+}
+
+void ky_read_keyed_fields(KyProcfs *procfs, const char *path, const KyKeyedField *keys,
+                          uint32_t wanted_fields, KyInstance *instance)
+{
+    const char *text = NULL;
+    for (const KyKeyedField *key = keys; key->key; key++) {
+        uint64_t number;
+        if (!(wanted_fields & KY_BIT(key->field)))
+            continue;
+        if (!text && !(text = ky_procfs_read(procfs, "%s", path)))
+            return;
+        if (ky_find_number(text, key->key, &number))
+            instance->now[key->field] = (double)number * key->scale;
+    }
+}
+
+static void add_up_total(KyInstances *instances)
+{
+    double *total = instances->total->fields.now;
+    blank(total);
+    for (size_t i = 0; i < instances->members.count; i++) {
+        const KyInstance *part = &instances->members.items[i]->fields;
+        for (int f = 0; part->is_in_total && f < KY_MAX_FIELDS; f++) {
+            if (!isnan(part->now[f]) && !(instances->object->unsummed_fields & KY_BIT(f)))
+                total[f] = (isnan(total[f]) ? 0 : total[f]) + part->now[f];
+        }
+    }
+}
+
+void ky_instances_read(KyInstances *instances, KyObjectReading reading)
+{
+    const KyCounterObject *object = instances->object;
+    const Members former = instances->members;
+    instances->members = instances->former_members;
+    instances->members.count = 0;
+    instances->former_members = former;
+    instances->reading_count++;
+    reading.fields = instances->wanted_fields;
+    reading.instances = instances;
+    object->read(&reading);
+
+    /* Those that are gone give up their indexes before any newcomer takes one. */
+    for (size_t i = 0; i < former.count; i++) {
+        Member *member = former.items[i];
+        if (member != instances->total && member->read_in != instances->reading_count)
+            free_member(instances, ky_map_remove(&instances->by_key, member->key));
+    }
+
+    if (instances->total)
+        match(instances, instances->total);
+    const uint32_t total_counters = instances->total ? instances->total->counters : 0;
+    for (size_t i = 0; i < instances->members.count; i++) {
+        Member *member = instances->members.items[i];
+        match(instances, member);
+        const uint32_t counters = member->counters | total_counters;
+        if (object->read_details && counters)
+            object->read_details(reading.procfs, fields_of(object, counters), &member->fields);
+    }
+    if (instances->total) {
+        add_up_total(instances);
+        KY_ARRAY_PUSH(&instances->members, instances->total);
+    }
+}
+
+static void log_values(KyInstances *instances, Member *member, const double *changes,
+                       double seconds)
+{
+    const KyCounterObject *object = instances->object;
+    end_series(instances, member, member->counters);
+    if (member->counters && !member->series)
+        member->series = ky_alloc(object->counter_count, sizeof *member->series);
+
+    for (uint32_t left = member->counters; left; left &= left - 1) {
+        const size_t counter = (size_t)__builtin_ctz(left);
+        const KyCounterRow *row = &object->counters[counter];
+        if (!member->series[counter]) {
+            if (!is_present(member, row))
+                continue;
+            member->series[counter] = ++instances->log->last_number;
+            log_news(instances, member, counter, false);
+        }
+        const double *fields = ky_formula_takes_changes(row->formula) ? changes : member->fields.now;
+        const double value = ky_formula_apply(row->formula, sum(fields, row->fields),
+                                              sum(fields, row->base_fields), seconds);
+        const double scaled = isnan(seconds) ? NAN : value * ky_counter_unit_scale(row->unit);
+        KY_ARRAY_PUSH(&instances->log->values, (KyCounterValue){member->series[counter], scaled});
+    }
+}
+
+/* The total's change is the sum of its parts' changes, so that it does not jump when one comes or
+ * goes. A part without two readings is left out, but one that was reset makes a gap. */
+void ky_instances_commit(KyInstances *instances, double seconds)
+{
+    double total_changes[KY_MAX_FIELDS] = {0}, changes[KY_MAX_FIELDS];
+    uint32_t summed_fields = 0;
+    for (size_t i = 0; i < instances->members.count; i++) {
+        Member *member = instances->members.items[i];
+        KyInstance *fields = &member->fields;
+        for (int f = 0; f < KY_MAX_FIELDS; f++) {
+            if (member == instances->total) {
+                changes[f] = summed_fields & KY_BIT(f) ? total_changes[f] : NAN;
+                continue;
+            }
+            changes[f] =
+                ky_rising_change(fields->before[f], fields->now[f], instances->object->jitter[f]);
+            if (fields->is_in_total && !isnan(fields->before[f] + fields->now[f])) {
+                total_changes[f] += changes[f];
+                summed_fields |= KY_BIT(f);
+            }
+        }
+        log_values(instances, member, changes, seconds);
+        memcpy(fields->before, fields->now, sizeof fields->before);
+        fields->is_new = false;
+    }
+}
+
+bool ky_instances_have(const KyInstances *instances, const KyCounterPath *pattern)
+{
+    for (size_t i = 0; i < instances->members.count; i++) {
+        const Member *member = instances->members.items[i];
+        uint32_t counters = counters_selected(instances->object, member, pattern);
+        for (; counters; counters &= counters - 1) {
+            if (is_present(member, &instances->object->counters[__builtin_ctz(counters)]))
+                return true;
+        }
+    }
+    return false;
+}
+
+void ky_instances_list(const KyInstances *instances, KyStrings *names)
+{
+    for (size_t i = 0; i < instances->members.count; i++) {
+        const Member *member = instances->members.items[i];
+        if (member->label && !member->fields.is_hidden && is_present(member, instances->object->counters))
+            ky_strings_add(names, member->label);
+    }
+}

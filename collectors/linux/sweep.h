@@ -1,0 +1,81 @@
+/* Keeps a list of the processes and threads up to date, reading as little of proc as it can.
+ *
+ * A process's CPU clock is the exact sum of its threads' run times, past and present. So a sweep
+ * reads the threads that ran lately, then the clock. If they explain it to the nanosecond, no other
+ * thread ran, started or ended; if not, it reads them all. An idle process costs only its clock.
+ *
+ * The one change that this cannot see is a running thread renaming a sleeping one. After a process
+ * runs, its threads' names are therefore read in turn, all of them within 16 sweeps.
+ *
+ * Without the clock every thread is read each time. Without schedstat, times come in 10 ms steps.
+ */
+#pragma once
+
+#include "collectors/linux/procfs.h"
+#include "event/event.h"
+
+typedef struct {
+    uint64_t key; /* never used again */
+    uint32_t tid;
+    char state;
+    uint64_t cpu_ns, user_ns, kernel_ns;
+    uint64_t switch_count; /* 0 without schedstat */
+    int64_t start_ticks;
+    char name[KY_TASK_NAME_BYTES];
+
+    /* The sweep's own. */
+    uint64_t timed_in, described_in; /* which sweep last read its time, and its stat file */
+    uint8_t heat;                    /* for how many more sweeps it counts as having run lately */
+
+    /* What the sink has been told. */
+    bool is_sent, was_sent;
+    char sent_state;
+    uint64_t sent_cpu_ns;
+} KyPolledThread;
+
+typedef KY_ARRAY(KyPolledThread) KyPolledThreads;
+
+typedef struct {
+    uint64_t key;
+    uint32_t pid;
+    uint64_t cpu_ns;
+    KyTaskStat stat;
+    KyPolledThreads threads; /* by rising tid */
+
+    /* The sweep's own. */
+    uint64_t departed_ns; /* the part of cpu_ns that belongs to no thread in the list */
+    size_t doubted_name_count, next_name;
+} KyPolledProcess;
+
+typedef KY_ARRAY(KyPolledProcess) KyPolledProcesses;
+
+typedef struct {
+    KyTask task; /* its names are below */
+    char process_name[KY_TASK_NAME_BYTES], thread_name[KY_TASK_NAME_BYTES];
+    bool is_sent;
+} KyEndedThread;
+
+/* A zeroed sweep is empty. */
+typedef struct {
+    KyPolledProcesses processes;   /* by rising pid */
+    KY_ARRAY(KyEndedThread) ended; /* those the sink knows of, until it is told */
+
+    KyPolledProcesses spare_processes;
+    KyIds pids, tids;
+    KY_ARRAY(KyTaskTime) times;
+    uint64_t count, last_key;
+    size_t spare_name_reads;
+} KySweep;
+
+void ky_sweep_update(KySweep *sweep, KyProcfs *procfs, bool with_threads);
+void ky_sweep_clear(KySweep *sweep);
+
+/* Sends Tasks for the threads that came, went or were renamed since the last call. */
+void ky_sweep_send_tasks(KySweep *sweep, KySink *sink, int64_t now_ticks);
+
+/* Sends TaskTimes since the last call. The first has an interval of 0, and sends nothing. */
+void ky_sweep_send_times(KySweep *sweep, KySink *sink, int64_t now_ticks, int64_t interval_ticks);
+
+/* For sweep.c: notes that a thread is gone. */
+void ky_sweep_end_thread(KySweep *sweep, const KyPolledProcess *process,
+                         const KyPolledThread *thread);

@@ -1,0 +1,64 @@
+#include "counter/unit.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+#define MEBIBYTE 1048576.0
+
+/* Up to here, bytes and nanoseconds fit an integer. */
+#define MAX_BYTES 1e18
+#define MAX_SECONDS 1e9
+
+typedef struct {
+    const char *name, *suffix;
+    double scale;
+} Unit;
+
+static const Unit units[] = {
+    [KY_COUNTER_COUNT] = {"count", "", 1},
+    [KY_COUNTER_PER_SECOND] = {"per second", "/s", 1},
+    [KY_COUNTER_PERCENT] = {"%", "%", 100},
+    [KY_COUNTER_PERCENT_OF_CORE] = {"% of one core", "%", 100},
+    [KY_COUNTER_BYTES] = {"bytes", "", 1},
+    [KY_COUNTER_BYTES_PER_SECOND] = {"bytes/s", "/s", 1},
+    [KY_COUNTER_MEBIBYTES] = {"MiB", " MiB", 1 / MEBIBYTE},
+    [KY_COUNTER_SECONDS] = {"seconds", "", 1},
+};
+
+static const Unit *find(KyCounterUnit unit)
+{
+    return &units[(size_t)unit < KY_COUNT_OF(units) ? unit : KY_COUNTER_COUNT];
+}
+
+const char *ky_counter_unit_name(KyCounterUnit unit)
+{
+    return find(unit)->name;
+}
+
+double ky_counter_unit_scale(KyCounterUnit unit)
+{
+    return find(unit)->scale;
+}
+
+static KyShortText format_bare(double value, KyCounterUnit unit)
+{
+    if (unit == KY_COUNTER_PERCENT || unit == KY_COUNTER_PERCENT_OF_CORE)
+        return ky_format_fixed(value, 1);
+    if ((unit == KY_COUNTER_BYTES || unit == KY_COUNTER_BYTES_PER_SECOND) && value >= 0 &&
+        value < MAX_BYTES)
+        return ky_format_size((uint64_t)llround(value));
+    if (unit == KY_COUNTER_SECONDS && value >= 0 && value < MAX_SECONDS)
+        return ky_format_duration(llround(value * KY_NS_PER_SECOND));
+    return ky_format_number(value, fabs(value) < 100 ? 2 : 0);
+}
+
+KyShortText ky_counter_value_format(double value, KyCounterUnit unit)
+{
+    if (isnan(value))
+        return (KyShortText){""};
+    KyShortText result = format_bare(value, unit);
+    strncat(result.text, find(unit)->suffix, sizeof result.text - strlen(result.text) - 1);
+    return result;
+}

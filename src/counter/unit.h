@@ -1,0 +1,14 @@
+/* What the units of counters are called, and how people read their values. */
+#pragma once
+
+#include "base/number.h"
+#include "event/kymo_events.h"
+
+/* Such as "bytes/s". A unit from a later version of Kymo is "count". */
+const char *ky_counter_unit_name(KyCounterUnit unit);
+
+/* What a plain number of seconds, bytes or wholes is multiplied by to be in this unit. */
+double ky_counter_unit_scale(KyCounterUnit unit);
+
+/* 12.5%, 41.2 MB/s, 250 ms. A gap is "". */
+KyShortText ky_counter_value_format(double value, KyCounterUnit unit);
