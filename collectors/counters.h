@@ -11,6 +11,7 @@
 
 #include "base/memory.h"
 #include "base/number.h"
+#include "base/text.h"
 #include "capture/collector.h"
 #include "event/kymo_events.h"
 
@@ -29,13 +30,16 @@ KyCollector *ky_counters_open(const KyCounterRequest *request, KyStrings *warnin
 
 /* Replaces the paths from the next reading on; series that stay selected go on unbroken. Any thread
  * may call it until the collector is closed. On failure nothing changes. */
-bool ky_counters_select(KyCollector *collector, const KyStrings *paths, KyStrings *warnings,
-                        KyError *error);
+bool ky_counters_select(KyCollector *collector, const KyStrings *paths, KyError *error);
+
+/* Takes one reading, only to give the errors and warnings that opening with these paths would. */
+bool ky_counters_probe(const char *root, const KyStrings *paths, KyStrings *warnings,
+                       KyError *error);
 
 /* Checks a path against the catalogue alone. The error is one of usage and names the nearest match.
  * Appends the path as series spell it, with any wildcards kept, to `spelling` unless that is NULL.
  */
-bool ky_counters_check(const char *path, KyText *spelling, KyError *error);
+bool ky_counters_check(const char *text, KyText *spelling, KyError *error);
 
 /* Adds the paths of the counters that every recording holds. */
 void ky_counters_add_basic(KyStrings *paths);

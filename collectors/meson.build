@@ -1,7 +1,20 @@
 collectors_sources = files(
   # Counters.
+  'linux/counter_catalogue.c',
+  'linux/counter_disk.c',
+  'linux/counter_instances.c',
+  'linux/counter_memory.c',
+  'linux/counter_network.c',
+  'linux/counter_poll.c',
+  'linux/counter_processor.c',
+  'linux/counter_system.c',
+  'linux/counter_tasks.c',
+  'linux/counters.c',
+  'linux/outbox.c',
   'linux/proc_parse.c',
   'linux/procfs.c',
+  'linux/sweep.c',
+  'linux/sweep_events.c',
 
   # Kernel events.
 )

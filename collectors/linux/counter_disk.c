@@ -92,7 +92,8 @@ static void read_disk(const KyObjectReading *reading, const char *line, char *la
     line += strspn(line, " 0123456789");
     const size_t length = strcspn(line, " \n");
     uint64_t columns[COLUMN_COUNT];
-    if (length >= NAME_BYTES || ky_scan_numbers(line + length, columns, COLUMN_COUNT) < COLUMN_COUNT)
+    if (length >= NAME_BYTES ||
+        ky_scan_numbers(line + length, columns, COLUMN_COUNT) < COLUMN_COUNT)
         return;
     char name[NAME_BYTES] = {0};
     memcpy(name, line, length);

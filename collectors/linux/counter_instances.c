@@ -294,7 +294,8 @@ static void log_values(KyInstances *instances, Member *member, const double *cha
             member->series[counter] = ++instances->log->last_number;
             log_news(instances, member, counter, false);
         }
-        const double *fields = ky_formula_takes_changes(row->formula) ? changes : member->fields.now;
+        const double *fields =
+            ky_formula_takes_changes(row->formula) ? changes : member->fields.now;
         const double value = ky_formula_apply(row->formula, sum(fields, row->fields),
                                               sum(fields, row->base_fields), seconds);
         const double scaled = isnan(seconds) ? NAN : value * ky_counter_unit_scale(row->unit);
@@ -346,7 +347,8 @@ void ky_instances_list(const KyInstances *instances, KyStrings *names)
 {
     for (size_t i = 0; i < instances->members.count; i++) {
         const Member *member = instances->members.items[i];
-        if (member->label && !member->fields.is_hidden && is_present(member, instances->object->counters))
+        if (member->label && !member->fields.is_hidden &&
+            is_present(member, instances->object->counters))
             ky_strings_add(names, member->label);
     }
 }

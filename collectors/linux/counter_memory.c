@@ -45,10 +45,14 @@ static const KyCounterRow counters[] = {
 };
 
 static const KyKeyedField meminfo_keys[] = {
-    {"MemTotal", TOTAL, 1024},           {"MemAvailable", AVAILABLE, 1024},
-    {"Committed_AS", COMMITTED, 1024},   {"CommitLimit", COMMIT_LIMIT, 1024},
-    {"Cached", CACHED, 1024},            {"Buffers", BUFFERS, 1024},
-    {"SReclaimable", RECLAIMABLE, 1024}, {"SUnreclaim", UNRECLAIMABLE, 1024},
+    {"MemTotal", TOTAL, 1024},
+    {"MemAvailable", AVAILABLE, 1024},
+    {"Committed_AS", COMMITTED, 1024},
+    {"CommitLimit", COMMIT_LIMIT, 1024},
+    {"Cached", CACHED, 1024},
+    {"Buffers", BUFFERS, 1024},
+    {"SReclaimable", RECLAIMABLE, 1024},
+    {"SUnreclaim", UNRECLAIMABLE, 1024},
     {0},
 };
 
@@ -64,7 +68,8 @@ static void read_memory(const KyObjectReading *reading)
 {
     KyInstance *memory = ky_reading_add(reading, 0, NULL);
     const uint32_t fields =
-        reading->fields | (reading->fields & KY_BIT(IN_USE) ? KY_BIT(TOTAL) | KY_BIT(AVAILABLE) : 0);
+        reading->fields |
+        (reading->fields & KY_BIT(IN_USE) ? KY_BIT(TOTAL) | KY_BIT(AVAILABLE) : 0);
     ky_read_keyed_fields(reading->procfs, "proc/meminfo", meminfo_keys, fields, memory);
     ky_read_keyed_fields(reading->procfs, "proc/vmstat", vmstat_keys, fields, memory);
     memory->now[IN_USE] = memory->now[TOTAL] - memory->now[AVAILABLE];

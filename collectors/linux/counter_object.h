@@ -42,7 +42,7 @@ typedef struct {
     KyProcfs *procfs;
     const KySweep *sweep;
     int64_t now_ticks, before_ticks; /* KY_NEVER if there was no reading before */
-    uint32_t fields; /* those that are wanted; others may be left out */
+    uint32_t fields;                 /* those that are wanted; others may be left out */
     KyInstances *instances;
 } KyObjectReading;
 

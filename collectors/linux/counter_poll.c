@@ -44,7 +44,8 @@ void ky_poll_select(KyPoll *poll, const KyStrings *paths)
     for (size_t i = 0; i < KY_OBJECT_COUNT; i++) {
         bool is_named = false;
         for (size_t j = 0; j < poll->patterns.count; j++)
-            is_named |= ky_object_counters_named(ky_counter_objects[i], &poll->patterns.items[j]) != 0;
+            is_named |=
+                ky_object_counters_named(ky_counter_objects[i], &poll->patterns.items[j]) != 0;
         if (!is_named) {
             ky_instances_free(poll->instances[i]);
             poll->instances[i] = NULL;
@@ -125,9 +126,9 @@ void ky_poll_send(KyPoll *poll, KySink *sink, bool is_gap)
         ky_sweep_send_tasks(&poll->sweep, sink, now_ticks);
     const KyBatch values = {interval_ticks, poll->log.values.count, {poll->log.values.items}};
     if (interval_ticks > 0)
-        ky_event_emit(sink, &(KyEvent){.type = KY_EVENT_COUNTER_VALUES,
-                                       .time_ticks = now_ticks,
-                                       .batch = values});
+        ky_event_emit(
+            sink,
+            &(KyEvent){.type = KY_EVENT_COUNTER_VALUES, .time_ticks = now_ticks, .batch = values});
     if (poll->polls_threads)
         ky_sweep_send_times(&poll->sweep, sink, now_ticks, interval_ticks);
 }

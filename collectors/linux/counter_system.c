@@ -9,8 +9,7 @@ enum { QUEUE, BLOCKED, SWITCHES, FORKS, PROCESSES, THREADS, UP_TIME };
 static const KyCounterRow counters[] = {
     {"Processor Queue Length", KY_LEVEL(KY_BIT(QUEUE)),
      "Runnable threads beyond one for each core, at the moment of the reading."},
-    {"Blocked Threads", KY_LEVEL(KY_BIT(BLOCKED)),
-     "Threads that are waiting for storage."},
+    {"Blocked Threads", KY_LEVEL(KY_BIT(BLOCKED)), "Threads that are waiting for storage."},
     {"Context Switches/sec", KY_RATE(KY_BIT(SWITCHES)),
      "Switches from one thread to another, on all cores."},
     {"Threads Created/sec", KY_RATE(KY_BIT(FORKS)),

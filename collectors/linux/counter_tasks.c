@@ -102,7 +102,8 @@ static void read_process_details(KyProcfs *procfs, uint32_t fields, KyInstance *
                                                {"VmData", DATA, 1024},
                                                {"VmSize", VIRTUAL, 1024},
                                                {0}};
-    static const KyKeyedField io_keys[] = {{"rchar", READ_BYTES, 1}, {"wchar", WRITE_BYTES, 1}, {0}};
+    static const KyKeyedField io_keys[] = {
+        {"rchar", READ_BYTES, 1}, {"wchar", WRITE_BYTES, 1}, {0}};
     char path[32];
     snprintf(path, sizeof path, "proc/%u/status", task->id);
     ky_read_keyed_fields(procfs, path, status_keys, fields, task);

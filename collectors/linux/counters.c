@@ -17,7 +17,6 @@ enum { RING_BYTES = 2 << 20 };
 
 typedef struct {
     KyCollector base;
-    char *root;
     KyPoll *poll;
     int64_t interval_ticks, due_ticks, suspended_ns;
 
@@ -61,7 +60,7 @@ static int64_t step(KyCollector *collector, KySink *sink, int64_t now_ticks)
     if (now_ticks >= counters->due_ticks) {
         take_next_paths(counters);
         ky_poll_read(poll, now_ticks);
-        if (!counters->root && ky_now_ticks() - now_ticks > STALL_TICKS)
+        if (poll->procfs.is_own && ky_now_ticks() - now_ticks > STALL_TICKS)
             ky_poll_read(poll, ky_now_ticks());
         send_reading(counters, sink);
 
@@ -90,7 +89,6 @@ static void close_counters(KyCollector *collector)
     ky_poll_close(counters->poll);
     ky_mutex_free(counters->mutex);
     ky_strings_clear(&counters->next_paths);
-    free(counters->root);
     free(counters);
 }
 
@@ -131,8 +129,9 @@ KyCollector *ky_counters_open(const KyCounterRequest *request, KyStrings *warnin
     }
 
     /* Only the first sweep reads every thread. Doing it here keeps it out of the first interval. */
-    KyPoll *poll = open_and_read(request->root, request->polls_threads,
-                                 request->paths ? request->paths : &(KyStrings){0}, warnings, error);
+    KyPoll *poll =
+        open_and_read(request->root, request->polls_threads,
+                      request->paths ? request->paths : &(KyStrings){0}, warnings, error);
     if (!poll)
         return NULL;
     Counters *counters = KY_NEW(Counters);
@@ -140,18 +139,23 @@ KyCollector *ky_counters_open(const KyCounterRequest *request, KyStrings *warnin
                            .poll = poll,
                            .interval_ticks = TICKS_OF_NS(request->interval_ns),
                            .mutex = ky_mutex_new()};
-    ky_string_set(&counters->root, request->root);
     return &counters->base;
 }
 
-bool ky_counters_select(KyCollector *collector, const KyStrings *paths, KyStrings *warnings,
-                        KyError *error)
+bool ky_counters_probe(const char *root, const KyStrings *paths, KyStrings *warnings,
+                       KyError *error)
+{
+    KyPoll *poll = open_and_read(root, false, paths, warnings, error);
+    const bool is_open = poll != NULL;
+    ky_poll_close(poll);
+    return is_open;
+}
+
+bool ky_counters_select(KyCollector *collector, const KyStrings *paths, KyError *error)
 {
     Counters *counters = (Counters *)collector;
     if (!check_paths(paths, error))
         return false;
-    if (warnings)
-        ky_poll_close(open_and_read(counters->root, false, paths, warnings, NULL));
 
     ky_mutex_lock(counters->mutex);
     ky_strings_clear(&counters->next_paths);

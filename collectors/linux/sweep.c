@@ -70,9 +70,9 @@ static void read_all_threads(const Pass *pass, KyPolledProcess *process)
     ky_procfs_list(pass->procfs, &sweep->tids, "proc/%u/task", process->pid);
 
     KyPolledThreads old = process->threads;
-    process->threads = (KyPolledThreads){
-        .items = ky_resize(NULL, sweep->tids.count + 1, sizeof(KyPolledThread)),
-        .capacity = sweep->tids.count + 1};
+    process->threads =
+        (KyPolledThreads){.items = ky_resize(NULL, sweep->tids.count + 1, sizeof(KyPolledThread)),
+                          .capacity = sweep->tids.count + 1};
 
     /* A listing can skip a thread when another exits under it, so the known ones are all tried. */
     for (size_t known = 0, listed = 0; known < old.count || listed < sweep->tids.count;) {

@@ -25,7 +25,7 @@ typedef struct {
 
     /* The sweep's own. */
     uint64_t timed_in, described_in; /* which sweep last read its time, and its stat file */
-    uint8_t heat;                    /* for how many more sweeps it counts as having run lately */
+    int heat;                        /* for how many more sweeps it counts as having run lately */
 
     /* What the sink has been told. */
     bool is_sent, was_sent;

@@ -62,7 +62,8 @@ void ky_sweep_send_tasks(KySweep *sweep, KySink *sink, int64_t now_ticks)
 static void add_time(KySweep *sweep, KyPolledThread *thread, int64_t interval_ticks)
 {
     /* A new thread has sent_cpu_ns at 0, so all its time counts. More than fits the interval was
-     * not used in it: the thread was hidden until now, or took over the main thread's id by exec. */
+     * not used in it: the thread was hidden until now, or took over the main thread's id by exec.
+     */
     const int64_t interval_ns = interval_ticks * (KY_NS_PER_SECOND / KY_FILETIME_PER_SECOND);
     uint64_t used_ns = thread->cpu_ns - thread->sent_cpu_ns;
     if (used_ns > (uint64_t)(interval_ns + READING_SLACK_NS))

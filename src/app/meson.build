@@ -1,5 +1,6 @@
 app_sources = files(
   # Watching.
+  'monitor.c',
 
   # Recording.
 

@@ -21,6 +21,9 @@ typedef struct {
 int64_t ky_now_ticks(void);
 KyClock ky_clock_now(void); /* its origin is this moment */
 
+/* The CPU time that all of this program's threads have used. */
+int64_t ky_own_cpu_ns(void);
+
 /* Lengths of time. They saturate at about 146 years, so results can be added and subtracted. */
 int64_t ky_clock_ticks_to_ns(const KyClock *clock, int64_t ticks);
 int64_t ky_clock_ns_to_ticks(const KyClock *clock, int64_t duration_ns);

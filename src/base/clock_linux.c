@@ -22,6 +22,11 @@ KyClock ky_clock_now(void)
                      .origin_filetime = KY_FILETIME_UNIX_EPOCH + read_clock(CLOCK_REALTIME)};
 }
 
+int64_t ky_own_cpu_ns(void)
+{
+    return read_clock(CLOCK_PROCESS_CPUTIME_ID) * 100;
+}
+
 int32_t ky_local_offset_seconds(int64_t filetime)
 {
     const time_t seconds =

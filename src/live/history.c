@@ -1,0 +1,247 @@
+#include "live/history.h"
+
+#include <float.h>
+#include <math.h>
+
+#include "base/memory.h"
+
+/* Level 0 holds readings. In each other level an entry sums up those that ended in one cell of a
+ * fixed grid, so a scrolling graph does not shimmer. */
+enum { LEVEL_COUNT = 10, BITS_PER_LEVEL = 2, FINEST_CELL_BITS = 20, COARSEST_CELL_BITS = 62 };
+
+/* A query takes the finest level that needs no more than this many entries for each bucket. */
+enum { ENTRIES_PER_BUCKET = 8 };
+
+typedef struct {
+    int64_t start_ns, end_ns;
+    float minimum, maximum;
+    double mean, measured_ns;
+} Entry;
+
+typedef struct {
+    KY_ARRAY(Entry) ring;
+    size_t oldest;
+    bool has_forgotten;
+} Level;
+
+struct KyHistory {
+    Level levels[LEVEL_COUNT];
+    size_t capacity;
+    int first_cell_bits; /* the cells of level 1 hold about four readings */
+};
+
+typedef struct {
+    size_t first, count;
+} Slice;
+
+KyHistory *ky_history_new(size_t capacity)
+{
+    KyHistory *history = KY_NEW(KyHistory);
+    history->capacity = KY_MAX(capacity, 1);
+    return history;
+}
+
+void ky_history_free(KyHistory *history)
+{
+    for (int i = 0; history && i < LEVEL_COUNT; i++)
+        KY_ARRAY_CLEAR(&history->levels[i].ring);
+    free(history);
+}
+
+static Entry *entry_at(const Level *level, size_t index)
+{
+    index += level->oldest;
+    return &level->ring.items[index < level->ring.count ? index : index - level->ring.count];
+}
+
+static Entry *newest(const Level *level)
+{
+    return level->ring.count > 0 ? entry_at(level, level->ring.count - 1) : NULL;
+}
+
+static void push(Level *level, size_t capacity, const Entry *entry)
+{
+    if (level->ring.count == capacity) {
+        level->ring.items[level->oldest] = *entry;
+        level->oldest = (level->oldest + 1) % capacity;
+        level->has_forgotten = true;
+        return;
+    }
+    /* Grown by hand, from one entry: most levels of most series stay tiny. */
+    if (level->ring.count == level->ring.capacity) {
+        level->ring.capacity = KY_MIN(KY_MAX(level->ring.capacity * 2, 1), capacity);
+        level->ring.items = ky_resize(level->ring.items, level->ring.capacity, sizeof(Entry));
+    }
+    level->ring.items[level->ring.count++] = *entry;
+}
+
+static void merge(Entry *into, const Entry *later)
+{
+    if (into->measured_ns == 0) {
+        *into = *later;
+        return;
+    }
+    into->end_ns = later->end_ns;
+    into->minimum = KY_MIN(into->minimum, later->minimum);
+    into->maximum = KY_MAX(into->maximum, later->maximum);
+    into->measured_ns += later->measured_ns;
+    into->mean += (later->mean - into->mean) * (later->measured_ns / into->measured_ns);
+}
+
+/* Keeps the order of times, and makes their differences safe to take. */
+static uint64_t unsigned_time(int64_t time_ns)
+{
+    return (uint64_t)time_ns ^ (UINT64_C(1) << 63);
+}
+
+static uint64_t length_ns(int64_t start_ns, int64_t end_ns)
+{
+    return unsigned_time(end_ns) - unsigned_time(start_ns);
+}
+
+void ky_history_add(KyHistory *history, int64_t start_ns, int64_t end_ns, double value)
+{
+    const Entry *previous = newest(&history->levels[0]);
+    if (previous)
+        start_ns = KY_MAX(start_ns, previous->end_ns);
+    if (end_ns <= start_ns || !isfinite(value))
+        return;
+    if (!previous) {
+        int bits = FINEST_CELL_BITS;
+        while (bits < COARSEST_CELL_BITS && (UINT64_C(1) << bits) / 3 < length_ns(start_ns, end_ns))
+            bits++;
+        history->first_cell_bits = bits;
+    }
+
+    value = fmax(-FLT_MAX, fmin(value, FLT_MAX));
+    const Entry entry = {.start_ns = start_ns,
+                         .end_ns = end_ns,
+                         .minimum = (float)value,
+                         .maximum = (float)value,
+                         .mean = value,
+                         .measured_ns = (double)length_ns(start_ns, end_ns)};
+    push(&history->levels[0], history->capacity, &entry);
+    for (int i = 1; i < LEVEL_COUNT; i++) {
+        const int bits =
+            KY_MIN(history->first_cell_bits + (i - 1) * BITS_PER_LEVEL, COARSEST_CELL_BITS);
+        Entry *open = newest(&history->levels[i]);
+        if (open && unsigned_time(open->end_ns) >> bits == unsigned_time(end_ns) >> bits)
+            merge(open, &entry);
+        else
+            push(&history->levels[i], history->capacity, &entry);
+    }
+}
+
+bool ky_history_span(const KyHistory *history, int64_t *start_ns, int64_t *end_ns)
+{
+    const Level *coarsest = &history->levels[LEVEL_COUNT - 1];
+    if (coarsest->ring.count == 0)
+        return false;
+    *start_ns = entry_at(coarsest, 0)->start_ns;
+    *end_ns = newest(coarsest)->end_ns;
+    return true;
+}
+
+static bool reaches_back_to(const Level *level, int64_t time_ns)
+{
+    return !level->has_forgotten || entry_at(level, 0)->start_ns <= time_ns;
+}
+
+/* How many entries end, or else start, at or before the time. */
+static size_t count_up_to(const Level *level, int64_t time_ns, bool by_end)
+{
+    size_t low = 0, high = level->ring.count;
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        const Entry *entry = entry_at(level, middle);
+        if ((by_end ? entry->end_ns : entry->start_ns) <= time_ns)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static Slice overlapping(const Level *level, int64_t from_ns, int64_t to_ns)
+{
+    const size_t first = count_up_to(level, from_ns, true);
+    return (Slice){first, count_up_to(level, to_ns - 1, false) - first};
+}
+
+static KyBucket bucket_of(const Entry *entry)
+{
+    return (KyBucket){entry->start_ns, entry->end_ns, entry->minimum, entry->maximum,
+                      (float)entry->mean};
+}
+
+size_t ky_history_buckets(const KyHistory *history, int64_t from_ns, int64_t to_ns,
+                          KyBucket *buckets, size_t max_count)
+{
+    if (to_ns <= from_ns || max_count == 0)
+        return 0;
+    const Level *level = history->levels;
+    while (level < history->levels + LEVEL_COUNT - 1 &&
+           (!reaches_back_to(level, from_ns) ||
+            overlapping(level, from_ns, to_ns).count / ENTRIES_PER_BUCKET > max_count))
+        level++;
+    const Slice slice = overlapping(level, from_ns, to_ns);
+
+    /* The range touches at most max_count cells of this width, wherever it starts. */
+    const uint64_t range_ns = length_ns(from_ns, to_ns);
+    const uint64_t cell_ns = max_count > 1 ? (range_ns - 1) / (max_count - 1) + 1 : UINT64_MAX;
+    size_t count = 0;
+    uint64_t open_cell = 0;
+    Entry open = {0};
+    for (size_t i = 0; i < slice.count; i++) {
+        const Entry *entry = entry_at(level, slice.first + i);
+        const uint64_t cell = slice.count <= max_count
+                                  ? i
+                                  : unsigned_time(KY_MIN(entry->end_ns, to_ns) - 1) / cell_ns;
+        if (count == 0 || cell != open_cell) {
+            open = (Entry){0};
+            open_cell = cell;
+            count++;
+        }
+        merge(&open, entry);
+        buckets[count - 1] = bucket_of(&open);
+    }
+    return count;
+}
+
+/* Takes whole entries from this level, and leaves those that the range cuts to finer ones. */
+static void sum_up(const KyHistory *history, int level_index, int64_t from_ns, int64_t to_ns,
+                   Entry *total)
+{
+    const Level *level = &history->levels[level_index];
+    const Slice slice = overlapping(level, from_ns, to_ns);
+    for (size_t i = 0; i < slice.count; i++) {
+        Entry entry = *entry_at(level, slice.first + i);
+        const int64_t start_ns = KY_MAX(entry.start_ns, from_ns);
+        const int64_t end_ns = KY_MIN(entry.end_ns, to_ns);
+        const bool is_cut = start_ns > entry.start_ns || end_ns < entry.end_ns;
+        if (is_cut && level_index > 0 && reaches_back_to(level - 1, start_ns)) {
+            sum_up(history, level_index - 1, start_ns, end_ns, total);
+            continue;
+        }
+        entry.measured_ns *=
+            (double)length_ns(start_ns, end_ns) / (double)length_ns(entry.start_ns, entry.end_ns);
+        merge(total, &entry);
+    }
+}
+
+bool ky_history_stats(const KyHistory *history, int64_t from_ns, int64_t to_ns,
+                      KyHistoryStats *stats)
+{
+    Entry total = {0};
+    if (from_ns < to_ns)
+        sum_up(history, LEVEL_COUNT - 1, from_ns, to_ns, &total);
+    if (total.measured_ns == 0)
+        return false;
+
+    const Level *level = history->levels;
+    while (count_up_to(level, to_ns - 1, false) == 0)
+        level++;
+    const Entry *last = entry_at(level, count_up_to(level, to_ns - 1, false) - 1);
+    *stats = (KyHistoryStats){last->mean, total.mean, total.minimum, total.maximum};
+    return true;
+}
