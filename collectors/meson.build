@@ -17,6 +17,17 @@ collectors_sources = files(
   'linux/sweep_events.c',
 
   # Kernel events.
+  'linux/perf_buffer.c',
+  'linux/perf_collector.c',
+  'linux/perf_record.c',
+  'linux/perf_session.c',
+  'linux/perf_targets.c',
+  'linux/perf_translator.c',
+  'linux/process_watch.c',
+  'linux/rundown.c',
+  'linux/system.c',
+  'linux/task_table.c',
+  'linux/tracepoints.c',
 )
 collectors_deps = [capture_dep, counter_dep, traceevent]
 collectors_lib = static_library(

@@ -3,6 +3,9 @@ app_sources = files(
   'monitor.c',
 
   # Recording.
+  'doctor.c',
+  'recording.c',
+  'sets.c',
 
   # Reading.
 )

@@ -6,5 +6,6 @@
 /* Watching. */
 
 /* Recording. */
+extern const KyCommand ky_record_command, ky_doctor_command;
 
 /* Reading. */

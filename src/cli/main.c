@@ -9,6 +9,8 @@ static const KyCommand *const commands[] = {
     /* Watching. */
 
     /* Recording. */
+    &ky_record_command,
+    &ky_doctor_command,
 
     /* Reading. */
 

@@ -6,6 +6,9 @@ cli_sources = files(
   # Watching.
 
   # Recording.
+  'doctor.c',
+  'record.c',
+  'set_options.c',
 
   # Reading.
 )

@@ -7,12 +7,10 @@
 #include "recorder/output_path.h"
 
 /* Values are read as text, so that "interval": 5 and "frequency_hz": "1000" mean what they say. */
-typedef bool ReadValue(KyCollectorSet *set, const char *text, KyError *error);
-
 typedef struct Key {
     const char *name;
     const struct Key *members; /* for an object; a nameless one ends them */
-    ReadValue *read;           /* for anything else */
+    KySetValueReader *read;    /* for anything else */
     bool is_list;
 } Key;
 
@@ -48,32 +46,6 @@ static bool read_counter_path(KyCollectorSet *set, const char *text, KyError *er
     return require_text(text, error);
 }
 
-static bool read_interval(KyCollectorSet *set, const char *text, KyError *error)
-{
-    return ky_parse_duration_from(text, KY_SET_MIN_INTERVAL_NS, &set->interval_ns, error);
-}
-
-static bool read_detail(KyCollectorSet *set, const char *text, KyError *error)
-{
-    int detail = (int)set->detail;
-    const bool is_known = ky_parse_choice(text, ky_detail_names, &detail, error);
-    set->detail = (KyDetail)detail;
-    return is_known;
-}
-
-static bool read_frequency(KyCollectorSet *set, const char *text, KyError *error)
-{
-    int64_t frequency_hz = set->frequency_hz;
-    const bool is_valid = ky_parse_integer(text, 1, KY_SET_MAX_FREQUENCY_HZ, &frequency_hz, error);
-    set->frequency_hz = (uint32_t)frequency_hz;
-    return is_valid;
-}
-
-static bool read_duration(KyCollectorSet *set, const char *text, KyError *error)
-{
-    return ky_parse_duration_from(text, KY_SET_MIN_DURATION_NS, &set->duration_ns, error);
-}
-
 static bool read_output_path(KyCollectorSet *set, const char *text, KyError *error)
 {
     char *example = ky_output_path(text, &(KyOutputValues){"name", "host", 0, "home"}, error);
@@ -83,31 +55,25 @@ static bool read_output_path(KyCollectorSet *set, const char *text, KyError *err
     return is_valid;
 }
 
-static bool read_mode(KyCollectorSet *set, const char *text, KyError *error)
-{
-    (void)set;
-    return ky_set_check_mode(text, error);
-}
-
 static const Key counter_keys[] = {
     {"paths", .read = read_counter_path, .is_list = true},
-    {"interval", .read = read_interval},
+    {"interval", .read = ky_set_read_interval},
     {0},
 };
 static const Key trace_keys[] = {
     {"profiles", .read = ky_set_add_profile, .is_list = true},
-    {"detail", .read = read_detail},
-    {"frequency_hz", .read = read_frequency},
+    {"detail", .read = ky_set_read_detail},
+    {"frequency_hz", .read = ky_set_read_frequency},
     {0},
 };
 static const Key stop_keys[] = {
-    {"duration", .read = read_duration},
-    {"size", .read = ky_set_parse_max_size},
+    {"duration", .read = ky_set_read_duration},
+    {"size", .read = ky_set_read_max_size},
     {0},
 };
 static const Key output_keys[] = {
     {"path", .read = read_output_path},
-    {"mode", .read = read_mode},
+    {"mode", .read = ky_set_read_mode},
     {0},
 };
 static const Key set_keys[] = {
@@ -218,8 +184,6 @@ bool ky_set_file_read(const char *path, KyCollectorSet *set, KyError *error)
         return true;
 
     ky_set_clear(set);
-    if (error && error->code == KY_ERROR_USAGE)
-        error->code = KY_ERROR_FORMAT; /* the fault is the file's, not the command line's */
-    ky_error_prefix(error, "cannot use the set %s", path);
+    ky_set_file_blame(path, error);
     return false;
 }

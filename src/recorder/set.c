@@ -3,13 +3,14 @@
 #include "base/text.h"
 
 #define MINUTE_NS (60 * KY_NS_PER_SECOND)
+#define MIN_INTERVAL_NS (50 * KY_NS_PER_MS)
+#define MIN_DURATION_NS (10 * KY_NS_PER_MS)
 
-enum { DEFAULT_FREQUENCY_HZ = 1000 };
+enum { DEFAULT_FREQUENCY_HZ = 1000, MAX_FREQUENCY_HZ = 20000, MIN_SIZE_BYTES = 1000 * 1000 };
 
 const char *const ky_profile_names[] = {"cpu",    "waits",      "disk",    "files",
                                         "faults", "interrupts", "network", "virtual-memory",
                                         "heap",   "power",      NULL};
-const char *const ky_detail_names[] = {"light", "verbose", NULL};
 
 static const char *const overview_paths[] = {
     "\\Processor(*)\\*",         "\\System\\*", "\\Memory\\*", "\\PhysicalDisk(*)\\*",
@@ -66,22 +67,50 @@ bool ky_set_add_profile(KyCollectorSet *set, const char *name, KyError *error)
     return true;
 }
 
-bool ky_set_parse_max_size(KyCollectorSet *set, const char *text, KyError *error)
+bool ky_set_read_interval(KyCollectorSet *set, const char *text, KyError *error)
+{
+    return ky_parse_duration_from(text, MIN_INTERVAL_NS, &set->interval_ns, error);
+}
+
+bool ky_set_read_detail(KyCollectorSet *set, const char *text, KyError *error)
+{
+    int detail = (int)set->detail;
+    const bool is_known =
+        ky_parse_choice(text, (const char *[]){"light", "verbose", NULL}, &detail, error);
+    set->detail = (KyDetail)detail;
+    return is_known;
+}
+
+bool ky_set_read_frequency(KyCollectorSet *set, const char *text, KyError *error)
+{
+    int64_t frequency_hz = set->frequency_hz;
+    const bool is_valid = ky_parse_integer(text, 1, MAX_FREQUENCY_HZ, &frequency_hz, error);
+    set->frequency_hz = (uint32_t)frequency_hz;
+    return is_valid;
+}
+
+bool ky_set_read_duration(KyCollectorSet *set, const char *text, KyError *error)
+{
+    return ky_parse_duration_from(text, MIN_DURATION_NS, &set->duration_ns, error);
+}
+
+bool ky_set_read_max_size(KyCollectorSet *set, const char *text, KyError *error)
 {
     uint64_t bytes;
     if (!ky_parse_size(text, &bytes, error))
         return false;
-    if (bytes < KY_SET_MIN_SIZE_BYTES) {
+    if (bytes < MIN_SIZE_BYTES) {
         ky_error_set(error, KY_ERROR_USAGE, "'%.100s' is too small; the least is %s", text,
-                     ky_format_size(KY_SET_MIN_SIZE_BYTES).text);
+                     ky_format_size(MIN_SIZE_BYTES).text);
         return false;
     }
     set->max_bytes = bytes;
     return true;
 }
 
-bool ky_set_check_mode(const char *text, KyError *error)
+bool ky_set_read_mode(KyCollectorSet *set, const char *text, KyError *error)
 {
+    (void)set;
     enum { MODE_FILE, MODE_MEMORY };
     int mode;
     if (!ky_parse_choice(text, (const char *[]){"file", "memory", NULL}, &mode, error))

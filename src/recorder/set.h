@@ -11,11 +11,6 @@
 #include "base/memory.h"
 #include "base/number.h"
 
-#define KY_SET_MIN_INTERVAL_NS (50 * KY_NS_PER_MS)
-#define KY_SET_MIN_DURATION_NS (10 * KY_NS_PER_MS)
-
-enum { KY_SET_MAX_FREQUENCY_HZ = 20000, KY_SET_MIN_SIZE_BYTES = 1000 * 1000 };
-
 typedef enum {
     KY_PROFILE_CPU,   /* samples with stacks */
     KY_PROFILE_WAITS, /* context switches and, in verbose detail, wake-ups and their stacks */
@@ -32,8 +27,7 @@ typedef enum {
 
 typedef enum { KY_DETAIL_LIGHT, KY_DETAIL_VERBOSE } KyDetail;
 
-/* NULL-terminated, in the order of the enumerations. */
-extern const char *const ky_profile_names[], *const ky_detail_names[];
+extern const char *const ky_profile_names[]; /* by KyProfile, and NULL-terminated */
 
 typedef struct {
     char *name, *note;
@@ -69,7 +63,9 @@ extern const KyBuiltinSet ky_builtin_sets[];
 
 void ky_set_init_builtin(KyCollectorSet *set, const KyBuiltinSet *builtin);
 
-/* These read a value as flags and set files spell it. */
-bool ky_set_add_profile(KyCollectorSet *set, const char *name, KyError *error); /* or "none" */
-bool ky_set_parse_max_size(KyCollectorSet *set, const char *text, KyError *error);
-bool ky_set_check_mode(const char *text, KyError *error);
+/* Reads a value as flags and set files both spell it. */
+typedef bool KySetValueReader(KyCollectorSet *set, const char *text, KyError *error);
+
+KySetValueReader ky_set_add_profile; /* "none" adds nothing */
+KySetValueReader ky_set_read_interval, ky_set_read_detail, ky_set_read_frequency;
+KySetValueReader ky_set_read_duration, ky_set_read_max_size, ky_set_read_mode;

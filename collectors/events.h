@@ -1,0 +1,44 @@
+/* The collector of kernel events: samples with stacks, context switches and wake-ups, and the
+ * lifetimes of processes, threads and images.
+ *
+ * It never fails for lack of rights. It collects what it may, and says what is missing. Even with
+ * no rights at all, its first step describes the processes that exist.
+ */
+#pragma once
+
+#include "base/memory.h"
+#include "capture/collector.h"
+#include "capture/machine.h"
+
+typedef struct {
+    uint32_t frequency_hz; /* of samples on each processor; 0 for none */
+    bool wants_switches;
+    bool wants_wake_ups;   /* with the stacks of these and of switches */
+    uint32_t pid;          /* 0 for the whole machine, or one process and its descendants */
+    uint64_t buffer_bytes; /* for each processor; 0 to choose */
+} KyEventRequest;
+
+typedef enum {
+    KY_SCOPE_NOTHING,
+    KY_SCOPE_SOME_PROCESSES, /* the user's own, or the one asked for */
+    KY_SCOPE_MACHINE,
+} KyEventScope;
+
+/* What a collector was granted. */
+typedef struct {
+    KyEventScope scope;
+    bool has_kernel_mode;
+    bool has_wake_ups;
+    bool is_in_namespace; /* tasks outside it are seen, but not told apart */
+} KyEventAccess;
+
+/* Adds a sentence to `notices` for each thing it cannot collect, with the remedy. Events flow from
+ * this call on, so take the capture's clock after it. */
+KyCollector *ky_events_open(const KyEventRequest *request, KyEventAccess *access,
+                            KyStrings *notices, KyError *error);
+
+/* How to be allowed the whole machine, and wake-ups: lines of text for a terminal. */
+extern const char ky_events_remedy[], ky_wake_ups_remedy[];
+
+/* Release the result with ky_machine_clear(). What cannot be found out is left empty. */
+void ky_machine_describe(KyMachine *machine);

@@ -1,0 +1,276 @@
+/* The kernel event collector on Linux: merges perf's buffers by time, straight from their memory.
+ */
+#include <errno.h>
+#include <sched.h>
+#include <sys/epoll.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "collectors/events.h"
+#include "collectors/linux/perf_session.h"
+#include "collectors/linux/perf_translator.h"
+
+#define NS_PER_TICK 100
+#define TICKS_PER_MS (KY_FILETIME_PER_SECOND / 1000)
+
+/* Records are taken only once they are this old. Another processor may still be writing an older
+ * one, and the look ahead needs a start. A crowded buffer cannot wait so long. */
+#define SETTLE_TICKS (50 * TICKS_PER_MS)
+#define CROWDED_SETTLE_TICKS (1 * TICKS_PER_MS)
+
+#define DRAIN_TICKS (100 * TICKS_PER_MS)
+#define COMMAND_RETRY_TICKS (1 * TICKS_PER_MS)
+#define COMMAND_PATIENCE_TICKS (400 * TICKS_PER_MS)
+
+enum { COLLECTOR_NICENESS = -10 };
+
+typedef struct {
+    KyPerfBuffer *buffer;
+    uint64_t looked_ahead, after_record; /* positions */
+    KyPerfRecord record;
+    int64_t record_ticks, last_ticks;
+    uint64_t told_lost_count;
+} Cursor;
+
+typedef struct {
+    KyCollector collector;
+    KyEventRequest request;
+    KyProcfs procfs;
+    KyPerfSession session;
+    KyPerfTranslator *translator;
+    Cursor *cursors;
+    KY_ARRAY(Cursor *) heap;
+    int epoll;
+    bool has_begun, is_bell_watched;
+    int64_t suspended_ticks, drain_ticks;
+} Collector;
+
+/* perf's clock stops while the machine is suspended, and Kymo's does not. */
+static void measure_suspended_time(Collector *self)
+{
+    struct timespec awake;
+    const int64_t before_ticks = ky_now_ticks();
+    clock_gettime(CLOCK_MONOTONIC, &awake);
+    const int64_t awake_ticks = awake.tv_sec * KY_FILETIME_PER_SECOND + awake.tv_nsec / NS_PER_TICK;
+
+    /* Any delay between the two readings makes the difference too small, never too large. */
+    if (before_ticks - awake_ticks > self->suspended_ticks + TICKS_PER_MS)
+        self->suspended_ticks = before_ticks - awake_ticks;
+}
+
+static int64_t ticks_of(const Collector *self, uint64_t perf_ns)
+{
+    return (int64_t)(perf_ns / NS_PER_TICK) + self->suspended_ticks;
+}
+
+/* Returns whether any buffer is crowded. */
+static bool look_ahead(Collector *self)
+{
+    const bool learns_ids = ky_perf_translator_learns_ids(self->translator);
+    bool is_crowded = false;
+    for (size_t i = 0; i < self->session.buffers.count; i++) {
+        Cursor *cursor = &self->cursors[i];
+        KyPerfBuffer *buffer = cursor->buffer;
+        ky_perf_buffer_refresh(buffer);
+        is_crowded |= buffer->head - buffer->tail >= buffer->data_bytes / 4;
+        if (!learns_ids && !ky_perf_holds_lifetimes(i))
+            continue;
+        for (KyPerfRecord record; ky_perf_buffer_read(buffer, &cursor->looked_ahead, &record);)
+            ky_perf_translator_look_ahead(self->translator, &record, buffer->cpu);
+    }
+    return is_crowded;
+}
+
+static bool read_next(const Collector *self, Cursor *cursor, int64_t limit_ticks)
+{
+    cursor->after_record = cursor->buffer->tail;
+    if (!ky_perf_buffer_read(cursor->buffer, &cursor->after_record, &cursor->record))
+        return false;
+    cursor->record_ticks = ticks_of(self, cursor->record.time_ns);
+    return cursor->record_ticks <= limit_ticks;
+}
+
+static void sift_down(Collector *self, size_t index)
+{
+    Cursor **heap = self->heap.items, *moving = heap[index];
+    for (size_t child; (child = 2 * index + 1) < self->heap.count; index = child) {
+        if (child + 1 < self->heap.count &&
+            heap[child + 1]->record.time_ns < heap[child]->record.time_ns)
+            child++;
+        if (moving->record.time_ns <= heap[child]->record.time_ns)
+            break;
+        heap[index] = heap[child];
+    }
+    heap[index] = moving;
+}
+
+static void tell_loss(Collector *self, Cursor *cursor, uint64_t count, int64_t time_ticks)
+{
+    cursor->told_lost_count += count;
+    ky_perf_translator_add_loss(self->translator,
+                                (KyLoss){KY_LOSS_KERNEL_BUFFER, count, cursor->last_ticks},
+                                cursor->buffer->cpu, time_ticks);
+}
+
+static void drain(Collector *self, int64_t limit_ticks)
+{
+    for (size_t i = 0; i < self->session.buffers.count; i++) {
+        if (read_next(self, &self->cursors[i], limit_ticks))
+            KY_ARRAY_PUSH(&self->heap, &self->cursors[i]);
+    }
+    for (size_t i = self->heap.count / 2; i-- > 0;)
+        sift_down(self, i);
+
+    while (self->heap.count > 0) {
+        Cursor *cursor = self->heap.items[0];
+        if (cursor->record.type == PERF_RECORD_LOST) {
+            tell_loss(self, cursor, cursor->record.lost_count, cursor->record_ticks);
+        } else {
+            ky_perf_translator_add(self->translator, &cursor->record, cursor->buffer->cpu,
+                                   cursor->record_ticks);
+        }
+        cursor->last_ticks = cursor->record_ticks;
+        ky_perf_buffer_release(cursor->buffer, cursor->after_record);
+        if (!read_next(self, cursor, limit_ticks))
+            self->heap.items[0] = self->heap.items[--self->heap.count];
+        sift_down(self, 0);
+    }
+}
+
+/* A thread that never leaves its processor is in no switch. A visit makes one on each. */
+static void visit_processors(const KyIds *cpus)
+{
+    cpu_set_t allowed, one;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return;
+    for (size_t i = 0; i < cpus->count && cpus->items[i] < CPU_SETSIZE; i++) {
+        CPU_ZERO(&one);
+        CPU_SET(cpus->items[i], &one);
+        if (CPU_ISSET(cpus->items[i], &allowed))
+            sched_setaffinity(0, sizeof one, &one);
+    }
+    sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
+static void begin(Collector *self, KySink *sink, int64_t start_ticks)
+{
+    /* On a busy machine this thread must still get to a short program before that is gone. */
+    setpriority(PRIO_PROCESS, (id_t)gettid(), COLLECTOR_NICENESS);
+    if (self->request.wants_switches && self->session.access.scope == KY_SCOPE_MACHINE)
+        visit_processors(&self->session.cpus);
+    ky_perf_translator_begin(self->translator, sink, start_ticks);
+    self->has_begun = true;
+}
+
+static int64_t step(KyCollector *collector, KySink *sink, int64_t now_ticks)
+{
+    Collector *self = (Collector *)collector;
+    if (!self->has_begun)
+        begin(self, sink, now_ticks);
+    measure_suspended_time(self);
+    const bool is_crowded = look_ahead(self);
+    const uint64_t unread_ns = ky_perf_translator_read_commands(self->translator);
+    const int64_t unread_ticks = unread_ns == UINT64_MAX ? KY_NEVER : ticks_of(self, unread_ns);
+
+    if (is_crowded || now_ticks >= self->drain_ticks) {
+        int64_t limit_ticks = now_ticks - (is_crowded ? CROWDED_SETTLE_TICKS : SETTLE_TICKS);
+        if (!is_crowded && unread_ticks > now_ticks - COMMAND_PATIENCE_TICKS)
+            limit_ticks = KY_MIN(limit_ticks, unread_ticks - 1);
+        drain(self, limit_ticks);
+        ky_perf_translator_advance(self->translator, limit_ticks);
+        self->drain_ticks = now_ticks + DRAIN_TICKS;
+    }
+    return unread_ticks == KY_NEVER ? self->drain_ticks : now_ticks + COMMAND_RETRY_TICKS;
+}
+
+static void wait_for_data(KyCollector *collector, KyBell *bell, int64_t until_ticks)
+{
+    Collector *self = (Collector *)collector;
+    struct epoll_event events[16] = {{.events = EPOLLIN}};
+    if (!self->is_bell_watched) {
+        self->is_bell_watched =
+            epoll_ctl(self->epoll, EPOLL_CTL_ADD, (int)ky_bell_handle(bell), events) == 0;
+    }
+    const int64_t wait_ms = (until_ticks - ky_now_ticks() + TICKS_PER_MS - 1) / TICKS_PER_MS;
+    epoll_wait(self->epoll, events, KY_COUNT_OF(events), (int)KY_MAX(wait_ms, 0));
+}
+
+static void finish(KyCollector *collector, KySink *sink, int64_t stop_ticks)
+{
+    (void)sink;
+    Collector *self = (Collector *)collector;
+    const size_t buffer_count = self->session.buffers.count;
+    uint64_t *lost_counts = ky_alloc(buffer_count, sizeof *lost_counts);
+    ky_perf_session_count_losses(&self->session, lost_counts);
+    look_ahead(self);
+    ky_perf_translator_read_commands(self->translator);
+    drain(self, stop_ticks);
+    for (size_t i = 0; i < buffer_count; i++) {
+        Cursor *cursor = &self->cursors[i];
+        if (lost_counts[i] > cursor->told_lost_count)
+            tell_loss(self, cursor, lost_counts[i] - cursor->told_lost_count, stop_ticks);
+    }
+    free(lost_counts);
+    ky_perf_translator_advance(self->translator, stop_ticks);
+}
+
+static void close_collector(KyCollector *collector)
+{
+    Collector *self = (Collector *)collector;
+    ky_perf_translator_free(self->translator);
+    ky_perf_session_close(&self->session);
+    ky_procfs_close(&self->procfs);
+    if (self->epoll >= 0)
+        close(self->epoll);
+    KY_ARRAY_CLEAR(&self->heap);
+    free(self->cursors);
+    free(self);
+}
+
+static bool watch_buffers(Collector *self, KyError *error)
+{
+    self->cursors = ky_alloc(self->session.buffers.count, sizeof *self->cursors);
+    self->epoll = epoll_create1(EPOLL_CLOEXEC);
+    bool is_watching = self->epoll >= 0;
+    for (size_t i = 0; is_watching && i < self->session.buffers.count; i++) {
+        self->cursors[i].buffer = &self->session.buffers.items[i];
+        is_watching = epoll_ctl(self->epoll, EPOLL_CTL_ADD, self->cursors[i].buffer->descriptor,
+                                &(struct epoll_event){.events = EPOLLIN}) == 0;
+    }
+    if (!is_watching)
+        ky_error_set_errno(error, errno, "cannot watch the kernel's buffers");
+    return is_watching;
+}
+
+KyCollector *ky_events_open(const KyEventRequest *request, KyEventAccess *access,
+                            KyStrings *notices, KyError *error)
+{
+    static const KyCollectorKind kind = {.thread_name = "kymo-events",
+                                         .ring_bytes = (size_t)16 << 20,
+                                         .step = step,
+                                         .wait = wait_for_data,
+                                         .finish = finish,
+                                         .close = close_collector};
+    Collector *self = KY_NEW(Collector);
+    *self = (Collector){
+        .collector = {&kind}, .request = *request, .procfs = {.root_descriptor = -1}, .epoll = -1};
+    KyPerfSession *session = &self->session;
+    if (!ky_procfs_open(&self->procfs, NULL, error) ||
+        !ky_perf_session_open(session, request, &self->procfs, notices, error) ||
+        !watch_buffers(self, error)) {
+        close_collector(&self->collector);
+        return NULL;
+    }
+    if (!self->procfs.is_own) {
+        ky_strings_add(notices,
+                       "/proc belongs to another PID namespace, so command lines and the "
+                       "names of older processes are missing. Mount this namespace's own.");
+    }
+    self->translator = ky_perf_translator_new(&(KyPerfTranslatorOptions){
+        &self->request, &session->access, session->has_tracepoints ? &session->tracepoints : NULL,
+        &session->cpus, &self->procfs});
+    *access = session->access;
+    return &self->collector;
+}

@@ -1,0 +1,55 @@
+/* Parses the records that the kernel puts in a perf buffer. It makes no OS calls.
+ *
+ * Every event is opened with KY_PERF_SAMPLE_TYPE and sample_id_all, so all share one layout.
+ */
+#pragma once
+
+#include <linux/perf_event.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define KY_PERF_SAMPLE_TYPE                                                                        \
+    (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW)
+
+/* The id of a task that is finishing after it was reaped. */
+#define KY_PERF_ID_GONE UINT32_MAX
+
+enum { KY_BUILD_ID_MAX_BYTES = 20 };
+
+/* Executable memory, as perf and /proc/PID/maps both report it. */
+typedef struct {
+    uint64_t start, size_bytes, file_offset;
+    const char *path;
+    char build_id[2 * KY_BUILD_ID_MAX_BYTES + 1];
+} KyCodeRange;
+
+/* Pointers borrow from the bytes. */
+typedef struct {
+    uint32_t type; /* PERF_RECORD_... */
+    uint16_t misc;
+    uint64_t time_ns;
+    uint32_t pid, tid; /* of the task that it is about; 0 for idle and outside the namespace */
+    union {
+        struct {
+            uint64_t address;
+            const uint8_t *chain; /* 64-bit frames among PERF_CONTEXT_ markers */
+            size_t chain_count;
+            const uint8_t *raw; /* a tracepoint's fields */
+            size_t raw_bytes;
+        } sample;
+        struct {
+            uint32_t pid, tid;
+        } other; /* the parent of a fork, or the other side of a switch */
+        const char *name;
+        KyCodeRange code;
+        uint64_t lost_count;
+    };
+} KyPerfRecord;
+
+/* Takes one whole record, header included. Returns false if it does not fit its layout. */
+bool ky_perf_record_parse(const void *data, size_t bytes, KyPerfRecord *record);
+
+/* Fills `frames` from a sample's chain, innermost first, and returns how many there are. */
+size_t ky_perf_record_frames(const KyPerfRecord *record, bool with_user_frames, uint64_t *frames,
+                             size_t max_count);

@@ -1,0 +1,363 @@
+#include "collectors/linux/perf_session.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/number.h"
+#include "collectors/linux/perf_targets.h"
+#include "collectors/linux/system.h"
+
+#define KIB ((size_t)1024)
+#define ALL_BUFFERS_BYTES (256 * KIB * KIB)
+
+/* The inode of the first PID namespace, fixed in the kernel. */
+#define ROOT_PID_NAMESPACE 0xEFFFFFFCu
+
+enum { ANY_TASK = -1, SPARE_DESCRIPTORS = 512, MAX_DESCRIPTORS = 65536 };
+enum { LIFETIMES, ACTIVITY, BUFFERS_PER_CPU };
+
+static const char how_to_get_rights[] =
+    "Run Kymo as root to record the whole machine; 'kymo doctor' lists other ways.";
+
+const char ky_events_remedy[] =
+    "To trace the whole machine, do one of these. Kymo itself changes no setting.\n"
+    "  - Record as root:  sudo kymo record ...\n"
+    "  - Allow this program, for everyone who can run it:\n"
+    "      sudo setcap cap_perfmon,cap_sys_ptrace,cap_syslog=ep PATH/TO/kymo\n"
+    "  - Allow every user, until the next boot:  sudo sysctl kernel.perf_event_paranoid=0\n"
+    "  - In a container, add the capability CAP_PERFMON.";
+
+const char ky_wake_ups_remedy[] =
+    "Wake-ups need root, or CAP_PERFMON and permission to read /sys/kernel/tracing.";
+
+static struct perf_event_attr software_event(const KyPerfSession *session, uint64_t config)
+{
+    const bool user_only = !session->access.has_kernel_mode;
+    return (struct perf_event_attr){
+        .type = PERF_TYPE_SOFTWARE,
+        .size = sizeof(struct perf_event_attr),
+        .config = config,
+        .sample_type = KY_PERF_SAMPLE_TYPE,
+        .read_format = session->counts_losses ? PERF_FORMAT_LOST : 0,
+        .exclude_kernel = user_only,
+        .exclude_callchain_kernel = user_only,
+        .exclude_hv = 1,
+        .sample_id_all = 1,
+        .use_clockid = 1,
+        .clockid = CLOCK_MONOTONIC, /* tracepoints refuse CLOCK_BOOTTIME */
+    };
+}
+
+static int perf_event_open(const struct perf_event_attr *attributes, pid_t tid, uint32_t cpu)
+{
+    return (int)syscall(SYS_perf_event_open, attributes, tid, (int)cpu, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+static bool is_allowed(const KyPerfSession *session, struct perf_event_attr attributes, pid_t tid)
+{
+    attributes.disabled = 1;
+    const int descriptor = perf_event_open(&attributes, tid, session->cpus.items[0]);
+    if (descriptor >= 0)
+        close(descriptor);
+    return descriptor >= 0;
+}
+
+/* On failure errno says why. */
+static bool find_rights(KyPerfSession *session, bool wants_machine)
+{
+    KyEventAccess *access = &session->access;
+    access->has_kernel_mode = true;
+    struct perf_event_attr probe = software_event(session, PERF_COUNT_SW_DUMMY);
+    if (wants_machine && is_allowed(session, probe, ANY_TASK)) {
+        access->scope = KY_SCOPE_MACHINE;
+    } else {
+        access->has_kernel_mode = is_allowed(session, probe, 0);
+        probe = software_event(session, PERF_COUNT_SW_DUMMY);
+        if (!is_allowed(session, probe, 0))
+            return false;
+        access->scope = KY_SCOPE_SOME_PROCESSES;
+    }
+    probe.build_id = 1;
+    session->has_build_ids = is_allowed(session, probe, 0);
+    probe.read_format = PERF_FORMAT_LOST;
+    session->counts_losses = is_allowed(session, probe, 0);
+    return true;
+}
+
+/* A buffer belongs to an event that does nothing and lasts as long as this process. */
+static bool map_buffer(KyPerfSession *session, uint32_t cpu, size_t bytes, size_t wake_bytes)
+{
+    struct perf_event_attr owner = software_event(session, PERF_COUNT_SW_DUMMY);
+    owner.disabled = 1;
+    owner.watermark = 1;
+    owner.wakeup_watermark = (uint32_t)wake_bytes;
+    const int descriptor = perf_event_open(&owner, getpid(), cpu);
+    KyPerfBuffer buffer;
+    if (descriptor < 0 || !ky_perf_buffer_map(&buffer, descriptor, (uint16_t)cpu, bytes))
+        return false;
+    KY_ARRAY_PUSH(&session->buffers, buffer);
+    return true;
+}
+
+static void unmap_buffers(KyPerfSession *session)
+{
+    const int cause = errno;
+    for (size_t i = 0; i < session->buffers.count; i++)
+        ky_perf_buffer_unmap(&session->buffers.items[i]);
+    KY_ARRAY_CLEAR(&session->buffers);
+    errno = cause;
+}
+
+/* How much a user may lock in memory is also found by trying. */
+static bool map_buffers(KyPerfSession *session, const KyEventRequest *request)
+{
+    const size_t page_bytes = (size_t)getpagesize();
+    const size_t usual_bytes = request->wants_switches ? 8192 * KIB : 1024 * KIB;
+    const size_t wanted_bytes = request->buffer_bytes > 0
+                                    ? request->buffer_bytes
+                                    : KY_MIN(usual_bytes, ALL_BUFFERS_BYTES / session->cpus.count);
+    size_t bytes = page_bytes;
+    while (bytes * 2 <= wanted_bytes)
+        bytes *= 2;
+    for (; bytes >= page_bytes; bytes /= 2) {
+        size_t mapped = 0;
+        while (mapped < session->cpus.count &&
+               map_buffer(session, session->cpus.items[mapped], KY_MIN(bytes, 512 * KIB), 1) &&
+               map_buffer(session, session->cpus.items[mapped], bytes, bytes / 4))
+            mapped++;
+        if (mapped == session->cpus.count)
+            return true;
+        unmap_buffers(session);
+    }
+    return false;
+}
+
+static void close_events_from(KyPerfSession *session, size_t first)
+{
+    const int cause = errno;
+    while (session->events.count > first)
+        close(session->events.items[--session->events.count].descriptor);
+    errno = cause;
+}
+
+/* Opens the event on every processor. On failure errno says why. */
+static bool add_event(KyPerfSession *session, struct perf_event_attr attributes, pid_t tid,
+                      size_t buffer_kind)
+{
+    attributes.inherit = tid != ANY_TASK;
+    for (size_t i = 0; i < session->cpus.count; i++) {
+        const KyPerfEvent event = {perf_event_open(&attributes, tid, session->cpus.items[i]),
+                                   i * BUFFERS_PER_CPU + buffer_kind};
+        if (event.descriptor < 0)
+            return false;
+        KY_ARRAY_PUSH(&session->events, event);
+        if (ioctl(event.descriptor, PERF_EVENT_IOC_SET_OUTPUT,
+                  session->buffers.items[event.buffer_index].descriptor) != 0)
+            return false;
+    }
+    return true;
+}
+
+static bool attach(KyPerfSession *session, const KyEventRequest *request, pid_t tid)
+{
+    struct perf_event_attr lifetimes = software_event(session, PERF_COUNT_SW_DUMMY);
+    lifetimes.task = lifetimes.comm = lifetimes.comm_exec = lifetimes.mmap = lifetimes.mmap2 = 1;
+    lifetimes.build_id = session->has_build_ids;
+
+    /* In a namespace, outside tasks have idle's id. Leaving idle out tells the two apart, and only
+     * the kernel's own switch records give the local id of an incoming thread. */
+    const bool is_in_namespace = session->access.is_in_namespace;
+    struct perf_event_attr activity = software_event(
+        session, request->frequency_hz > 0 ? PERF_COUNT_SW_CPU_CLOCK : PERF_COUNT_SW_DUMMY);
+    if (request->frequency_hz > 0)
+        activity.sample_period = (uint64_t)KY_NS_PER_SECOND / request->frequency_hz;
+    activity.exclude_idle = is_in_namespace;
+    activity.context_switch =
+        request->wants_switches && (is_in_namespace || !session->has_tracepoints);
+
+    const size_t first = session->events.count;
+    if (add_event(session, lifetimes, tid, LIFETIMES) &&
+        ((request->frequency_hz == 0 && !activity.context_switch) ||
+         add_event(session, activity, tid, ACTIVITY)))
+        return true;
+    close_events_from(session, first);
+    return false;
+}
+
+static bool add_tracepoint(KyPerfSession *session, uint16_t id, bool with_stacks)
+{
+    struct perf_event_attr tracepoint = software_event(session, id);
+    tracepoint.type = PERF_TYPE_TRACEPOINT;
+    tracepoint.sample_period = 1;
+    tracepoint.exclude_callchain_kernel = tracepoint.exclude_callchain_user = !with_stacks;
+    return add_event(session, tracepoint, ANY_TASK, ACTIVITY);
+}
+
+static void add_tracepoints(KyPerfSession *session, const KyEventRequest *request,
+                            KyStrings *notices)
+{
+    const KyTracepoints *ids = &session->tracepoints;
+    const bool is_verbose = request->wants_wake_ups;
+    if (!request->wants_switches || (!is_verbose && !session->access.is_in_namespace))
+        return;
+    session->has_tracepoints = ky_tracepoints_load(&session->tracepoints) &&
+                               add_tracepoint(session, ids->switch_id, is_verbose) &&
+                               (!is_verbose || (add_tracepoint(session, ids->waking_id, true) &&
+                                                add_tracepoint(session, ids->wake_new_id, true)));
+    session->access.has_wake_ups = session->has_tracepoints && is_verbose;
+    if (session->has_tracepoints)
+        return;
+    close_events_from(session, 0);
+    KY_ARRAY_PUSH(
+        notices, ky_strdup_printf("The scheduler's tracepoints cannot be used (%s), so context "
+                                  "switches have no stacks or wake-ups%s. Run Kymo as root, or let "
+                                  "this user read /sys/kernel/tracing.",
+                                  strerror(errno),
+                                  session->access.is_in_namespace
+                                      ? ", and tasks outside this PID namespace count as idle"
+                                      : ""));
+}
+
+/* Returns how many threads there are descriptors for, after raising this process's own limit. */
+static size_t make_room_for(size_t thread_count, size_t cpu_count)
+{
+    const rlim_t per_thread = BUFFERS_PER_CPU * cpu_count, spare = SPARE_DESCRIPTORS + per_thread;
+    const rlim_t wanted = KY_MIN(thread_count * per_thread, MAX_DESCRIPTORS) + spare;
+    struct rlimit limit;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    if (limit.rlim_cur < wanted) {
+        limit.rlim_cur = KY_MIN(wanted, limit.rlim_max);
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+    const rlim_t usable = KY_MIN(limit.rlim_cur, wanted);
+    return usable > spare + per_thread ? (usable - spare) / per_thread : 1;
+}
+
+/* On failure errno says why. */
+static bool attach_to_threads(KyPerfSession *session, const KyEventRequest *request,
+                              KyProcfs *procfs, KyStrings *notices)
+{
+    KyIds tids = {0};
+    ky_perf_targets(procfs, request->pid, &tids);
+    const size_t room = make_room_for(tids.count, session->cpus.count);
+    size_t attached = 0, tried = 0;
+    errno = ESRCH;
+    while (tried < tids.count && attached < room)
+        attached += attach(session, request, (pid_t)tids.items[tried++]);
+    const int cause = errno;
+    if (tried < tids.count) {
+        KY_ARRAY_PUSH(notices, ky_strdup_printf("The oldest %zu of %zu threads are not traced, for "
+                                                "lack of file descriptors. %s",
+                                                tids.count - tried, tids.count, how_to_get_rights));
+    }
+    KY_ARRAY_CLEAR(&tids);
+    errno = cause;
+    return attached > 0;
+}
+
+static void tell_limits(const KyEventAccess *access, const KyEventRequest *request,
+                        KyStrings *notices)
+{
+    if (request->frequency_hz == 0 && !request->wants_switches)
+        return;
+    if (request->pid == 0 || !access->has_kernel_mode) {
+        KY_ARRAY_PUSH(notices, ky_strdup_printf(
+                                   "Without more rights, only your own processes are traced%s. %s",
+                                   access->has_kernel_mode ? "" : ", and only in user mode",
+                                   how_to_get_rights));
+    }
+    if (request->wants_wake_ups) {
+        ky_strings_add(notices, "Wake-ups and the stacks of waits are missing: they need a "
+                                "recording of the whole machine.");
+    }
+}
+
+/* On failure errno says why. */
+static bool open_events(KyPerfSession *session, const KyEventRequest *request, KyProcfs *procfs,
+                        KyStrings *notices)
+{
+    if (!find_rights(session, request->pid == 0))
+        return false;
+    make_room_for(3, session->cpus.count); /* the whole machine takes as many as three threads */
+    if (!map_buffers(session, request))
+        return false;
+    if (session->access.scope == KY_SCOPE_MACHINE) {
+        add_tracepoints(session, request, notices);
+        return attach(session, request, ANY_TASK);
+    }
+    if (!attach_to_threads(session, request, procfs, notices))
+        return false;
+    tell_limits(&session->access, request, notices);
+    return true;
+}
+
+static char *explain_refusal(int cause, KyProcfs *procfs)
+{
+    if (cause != EACCES && cause != EPERM) {
+        return ky_strdup_printf("perf events are not available here (%s), so there are no samples, "
+                                "stacks or context switches.",
+                                strerror(cause));
+    }
+    const char *level = ky_procfs_read(procfs, "proc/sys/kernel/perf_event_paranoid");
+    level = level ? level : "unknown";
+    return ky_strdup_printf("The kernel refused perf events (%s; perf_event_paranoid is %.*s), so "
+                            "there are no samples, "
+                            "stacks or context switches. %s",
+                            strerror(cause), (int)strcspn(level, "\n"), level,
+                            geteuid() == 0 ? "In a container, add the capability CAP_PERFMON."
+                                           : how_to_get_rights);
+}
+
+bool ky_perf_session_open(KyPerfSession *session, const KyEventRequest *request, KyProcfs *procfs,
+                          KyStrings *notices, KyError *error)
+{
+    struct stat status;
+    *session = (KyPerfSession){0};
+    session->access.is_in_namespace =
+        stat("/proc/self/ns/pid", &status) == 0 && status.st_ino != ROOT_PID_NAMESPACE;
+    ky_system_online_cpus(procfs, &session->cpus);
+    if (open_events(session, request, procfs, notices))
+        return true;
+
+    const int cause = errno;
+    close_events_from(session, 0);
+    unmap_buffers(session);
+    session->access = (KyEventAccess){.is_in_namespace = session->access.is_in_namespace};
+    session->has_tracepoints = false;
+    if (request->pid != 0) {
+        ky_error_set_errno(error, cause, "cannot trace process %u", request->pid);
+        if (cause == EACCES || cause == EPERM)
+            ky_error_append(error, "; run Kymo as root");
+        ky_perf_session_close(session);
+        return false;
+    }
+    if (request->frequency_hz > 0 || request->wants_switches)
+        KY_ARRAY_PUSH(notices, explain_refusal(cause, procfs));
+    return true;
+}
+
+void ky_perf_session_close(KyPerfSession *session)
+{
+    close_events_from(session, 0);
+    unmap_buffers(session);
+    KY_ARRAY_CLEAR(&session->events);
+    KY_ARRAY_CLEAR(&session->cpus);
+}
+
+void ky_perf_session_count_losses(const KyPerfSession *session, uint64_t *lost_counts)
+{
+    for (size_t i = 0; session->counts_losses && i < session->events.count; i++) {
+        struct {
+            uint64_t value, lost_count;
+        } reading;
+        const KyPerfEvent *event = &session->events.items[i];
+        if (read(event->descriptor, &reading, sizeof reading) == sizeof reading)
+            lost_counts[event->buffer_index] += reading.lost_count;
+    }
+}

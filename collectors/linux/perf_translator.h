@@ -1,0 +1,46 @@
+/* Turns perf's records into events. It asks the OS for nothing but files in proc.
+ *
+ * Each record is shown to it twice: on arrival, in any order, and later in time order. The look
+ * ahead catches command lines while they exist. In a PID namespace it also learns the local id of
+ * a thread that a tracepoint names by its global one, which shows only when that thread next runs.
+ */
+#pragma once
+
+#include "collectors/events.h"
+#include "collectors/linux/perf_record.h"
+#include "collectors/linux/procfs.h"
+#include "collectors/linux/tracepoints.h"
+
+typedef struct KyPerfTranslator KyPerfTranslator;
+
+/* All of these must outlive the translator. */
+typedef struct {
+    const KyEventRequest *request;
+    const KyEventAccess *access;
+    const KyTracepoints *tracepoints; /* NULL if there are none */
+    const KyIds *cpus;
+    KyProcfs *procfs;
+} KyPerfTranslatorOptions;
+
+KyPerfTranslator *ky_perf_translator_new(const KyPerfTranslatorOptions *options);
+void ky_perf_translator_free(KyPerfTranslator *translator); /* accepts NULL */
+
+/* Says what is being recorded and describes what exists. All later events go to this sink. */
+void ky_perf_translator_begin(KyPerfTranslator *translator, KySink *sink, int64_t start_ticks);
+
+/* Whether samples and switches need the look ahead too, or only lifetimes. */
+bool ky_perf_translator_learns_ids(const KyPerfTranslator *translator);
+void ky_perf_translator_look_ahead(KyPerfTranslator *translator, const KyPerfRecord *record,
+                                   uint16_t cpu);
+
+/* As ky_process_watch_read(). */
+uint64_t ky_perf_translator_read_commands(KyPerfTranslator *translator);
+
+/* Never lets time run backwards. */
+void ky_perf_translator_add(KyPerfTranslator *translator, const KyPerfRecord *record, uint16_t cpu,
+                            int64_t time_ticks);
+void ky_perf_translator_add_loss(KyPerfTranslator *translator, KyLoss loss, uint16_t cpu,
+                                 int64_t time_ticks);
+
+/* Ends a step: reports anomalies and promises the sink that all before this time has been sent. */
+void ky_perf_translator_advance(KyPerfTranslator *translator, int64_t time_ticks);

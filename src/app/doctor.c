@@ -1,0 +1,75 @@
+#include "app/doctor.h"
+
+#include "base/program.h"
+#include "collectors/counters.h"
+#include "collectors/events.h"
+
+static void add(KyChecks *checks, const char *name, const char *title, KyCheckResult result,
+                const char *detail, const char *remedy)
+{
+    KY_ARRAY_PUSH(checks, (KyCheck){name, title, result, ky_strdup(detail),
+                                    result == KY_CHECK_YES ? NULL : remedy});
+}
+
+static void examine_counters(KyChecks *checks)
+{
+    KyStrings paths = {0};
+    KyError error;
+    ky_counters_add_basic(&paths);
+    const KyCounterRequest request = {
+        .paths = &paths, .interval_ns = KY_NS_PER_SECOND, .polls_threads = true};
+    KyCollector *collector = ky_counters_open(&request, NULL, &error);
+    add(checks, "counters", "Counters and thread CPU", collector ? KY_CHECK_YES : KY_CHECK_NO,
+        collector ? "they need no rights" : error.message, "Mount /proc.");
+    ky_collector_close(collector);
+    ky_strings_clear(&paths);
+}
+
+static void examine_events(KyChecks *checks)
+{
+    const KyEventRequest request = {
+        .frequency_hz = 1, .wants_switches = true, .wants_wake_ups = true};
+    KyEventAccess access = {0};
+    KyStrings notices = {0};
+    KyError error = {0};
+    ky_collector_close(ky_events_open(&request, &access, &notices, &error));
+
+    const bool is_whole = access.scope == KY_SCOPE_MACHINE,
+               has_any = access.scope != KY_SCOPE_NOTHING;
+    const KyCheckResult reach = is_whole ? KY_CHECK_YES : has_any ? KY_CHECK_PARTLY : KY_CHECK_NO;
+    const char *whose = !has_any    ? "perf events cannot be opened"
+                        : !is_whole ? "your own processes only"
+                        : access.is_in_namespace
+                            ? "this PID namespace by name, the rest as one process"
+                            : "the whole machine";
+    const char *why_not = notices.count > 0 ? notices.items[0] : error.message;
+    add(checks, "samples", "CPU samples with stacks", reach, has_any ? whose : why_not,
+        ky_events_remedy);
+    add(checks, "kernel-mode", "Time spent in the kernel",
+        access.has_kernel_mode ? KY_CHECK_YES : KY_CHECK_NO,
+        access.has_kernel_mode ? "sampled, with kernel stacks" : "counted, but not sampled",
+        ky_events_remedy);
+    add(checks, "lifetimes", "Short-lived processes", reach, whose, ky_events_remedy);
+    add(checks, "switches", "Context switches", reach, whose, ky_events_remedy);
+    add(checks, "wake-ups", "Wake-ups and wait stacks",
+        access.has_wake_ups ? KY_CHECK_YES : KY_CHECK_NO,
+        access.has_wake_ups ? whose : "the scheduler's tracepoints cannot be used",
+        ky_wake_ups_remedy);
+    ky_strings_clear(&notices);
+}
+
+void ky_doctor_examine(KyChecks *checks)
+{
+    examine_counters(checks);
+    examine_events(checks);
+    add(checks, "display", "The window", ky_has_display() ? KY_CHECK_YES : KY_CHECK_NO,
+        ky_has_display() ? "there is a display" : "there is no display",
+        "For the window, start Kymo from a desktop, or through ssh -X. Here, use 'kymo top'.");
+}
+
+void ky_checks_clear(KyChecks *checks)
+{
+    for (size_t i = 0; i < checks->count; i++)
+        free(checks->items[i].detail);
+    KY_ARRAY_CLEAR(checks);
+}

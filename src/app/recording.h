@@ -1,0 +1,32 @@
+/* Starts a recording from a collector set. `kymo record` and the Record button both come here. */
+#pragma once
+
+#include "recorder/recorder.h"
+
+typedef struct {
+    const char *path;   /* NULL for the set's own pattern, or else the default one */
+    const char *folder; /* for the default pattern; NULL for the current one */
+    bool replace;
+    KyBell *ended; /* optional */
+} KyRecordingOptions;
+
+/* Its members are for reading. Use recorder.h to follow, extend and stop it. */
+typedef struct {
+    KyRecorder *recorder; /* NULL once finished */
+    KyCollectorSet set;
+    KyMachine machine;
+    char *path;
+    KyStrings notices; /* what it lacks, and the remedies */
+} KyRecording;
+
+/* Takes the set, also on failure. Everything is checked before the file is touched. It can take a
+ * moment, so a window calls it on another thread. */
+KyRecording *ky_recording_start_take(KyCollectorSet *set, const KyRecordingOptions *options,
+                                     KyError *error);
+
+/* As ky_recorder_finish(). Call it once, before freeing. */
+bool ky_recording_finish(KyRecording *recording, KyRecorderStatus *status, KyError *error);
+void ky_recording_free(KyRecording *recording); /* accepts NULL */
+
+/* What a finished recording holds: "20 s, 1.2 MB, 39870 samples". The caller frees it. */
+char *ky_recording_summary(const KyRecorderStatus *status);

@@ -1,0 +1,155 @@
+#include <inttypes.h>
+#include <stdatomic.h>
+
+#include "app/recording.h"
+#include "base/program.h"
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/set_options.h"
+
+#define PROGRESS_NS (250 * KY_NS_PER_MS)
+
+/* The program can outlive the recorder, so its end is told through these alone. */
+typedef struct {
+    KyBell *bell;
+    atomic_bool has_ended;
+} ProgramWatch;
+
+static void note_program_end(void *context)
+{
+    ProgramWatch *watch = context;
+    atomic_store(&watch->has_ended, true);
+    ky_bell_ring(watch->bell);
+}
+
+static void announce(const KyRecording *recording, bool has_program)
+{
+    for (size_t i = 0; i < recording->notices.count; i++)
+        ky_console_warn("%s", recording->notices.items[i]);
+    if (!ky_console_is_terminal(stderr))
+        return;
+    if (recording->set.duration_ns > 0) {
+        ky_console_say("recording to %s for %s; Ctrl+C stops sooner", recording->path,
+                       ky_format_duration(recording->set.duration_ns).text);
+    } else {
+        ky_console_say("recording to %s until %s", recording->path,
+                       has_program          ? "the command ends"
+                       : recording->set.pid ? "the process ends, or Ctrl+C"
+                                            : "Ctrl+C");
+    }
+}
+
+static void show_progress(const KyRecorderStatus *status)
+{
+    const bool counts_down = status->duration_ns > 0;
+    const int64_t shown_ns = counts_down ? status->duration_ns - status->elapsed_ns
+                                         : status->elapsed_ns - KY_NS_PER_SECOND;
+    fprintf(stderr, "\r\033[K%s %s, %s", ky_format_countdown(shown_ns).text,
+            counts_down ? "left" : "recorded", ky_format_size(status->file.size_bytes).text);
+    if (status->file.lost_count > 0)
+        fprintf(stderr, ", %" PRIu64 " events lost", status->file.lost_count);
+}
+
+static void follow(KyRecorder *recorder, ProgramWatch *watch, bool shows_progress)
+{
+    const KyClock clock = ky_clock_now();
+    for (KyRecorderStatus status; !(status = ky_recorder_status(recorder)).has_ended;) {
+        if (ky_console_interruption())
+            ky_recorder_stop(recorder, KY_STOP_USER);
+        else if (atomic_load(&watch->has_ended))
+            ky_recorder_stop(recorder, KY_STOP_COMMAND);
+        if (shows_progress)
+            show_progress(&status);
+        ky_bell_wait(watch->bell, shows_progress
+                                      ? ky_now_ticks() + ky_clock_ns_to_ticks(&clock, PROGRESS_NS)
+                                      : KY_NEVER);
+    }
+    if (shows_progress)
+        fputs("\r\033[K", stderr);
+}
+
+static bool finish(KyRecording *recording)
+{
+    KyRecorderStatus status;
+    KyError error;
+    const bool is_sound = ky_recording_finish(recording, &status, &error);
+    if (!is_sound)
+        ky_console_say("%s; the recording stopped there", error.message);
+    char *summary = ky_recording_summary(&status);
+    ky_console_say("saved %s (%s)%s", recording->path, summary,
+                   status.file.stop_reason == KY_STOP_SIZE ? "; it reached its size limit" : "");
+    free(summary);
+    if (status.file.lost_count > 0) {
+        ky_console_warn("the 'diagnostics' table shows where events were lost; a larger "
+                        "--buffer-size, a lower --frequency or --detail light loses fewer");
+    }
+    return is_sound;
+}
+
+static int record(KyRecording *recording, ProgramWatch *watch, const char *program_path,
+                  char **program_arguments, KyError *error)
+{
+    announce(recording, program_path != NULL);
+    KyProgram *program = NULL;
+    if (program_path) {
+        program = ky_program_start(program_path, program_arguments, note_program_end, watch, error);
+        if (!program)
+            ky_recorder_stop(recording->recorder, KY_STOP_COMMAND);
+    }
+    /* A line that redraws itself would garble the program's own output. */
+    follow(recording->recorder, watch, !program_path && ky_console_is_terminal(stderr));
+    const bool is_sound = finish(recording) && (program || !program_path);
+
+    ky_console_catch_interrupts(NULL);
+    const int status = program ? ky_program_wait(program) : KY_EXIT_OK;
+    return is_sound ? status : KY_EXIT_FAILURE;
+}
+
+static int run(const KyArguments *arguments, KyError *error)
+{
+    if (arguments->program && ky_argument(arguments, "pid")) {
+        ky_error_set(error, KY_ERROR_USAGE, "give either --pid or a command, not both");
+        return KY_EXIT_USAGE;
+    }
+    KyCollectorSet set;
+    if (!ky_set_from_arguments(&set, arguments, error))
+        return ky_exit_status(error);
+    char *program_path = arguments->program ? ky_program_find(*arguments->program, error) : NULL;
+    if (arguments->program && !program_path) {
+        ky_set_clear(&set);
+        return KY_EXIT_FAILURE;
+    }
+
+    ProgramWatch watch = {.bell = ky_bell_new()};
+    ky_console_catch_interrupts(watch.bell);
+    const KyRecordingOptions options = {.path = ky_argument(arguments, "output"),
+                                        .replace = ky_argument(arguments, "force") != NULL,
+                                        .ended = watch.bell};
+    KyRecording *recording = ky_recording_start_take(&set, &options, error);
+    if (!recording && error->code == KY_ERROR_EXISTS)
+        ky_error_append(error, "; choose another name, or add --force to replace it");
+    const int status = recording
+                           ? record(recording, &watch, program_path, arguments->program, error)
+                           : ky_exit_status(error);
+
+    ky_console_catch_interrupts(NULL);
+    ky_recording_free(recording);
+    ky_bell_free(watch.bell);
+    free(program_path);
+    return status;
+}
+
+const KyCommand ky_record_command = {
+    .name = "record",
+    .synopsis = "[OPTIONS] [-o FILE] [-- COMMAND...]",
+    .summary = "Records the whole machine to an ETL file",
+    .details =
+        "With no stop condition it runs until Ctrl+C, or until COMMAND ends. COMMAND is never\n"
+        "killed: Kymo waits for it and exits with its status.\n\n"
+        "Examples:\n"
+        "  kymo record --duration 20s -o spike.etl\n"
+        "  kymo record --profile cpu,waits -o build.etl -- make -j8\n",
+    .options = ky_recording_options,
+    .runs_program = true,
+    .run = run,
+};
