@@ -285,7 +285,8 @@ static gboolean on_key(KyCoreGrid *grid, guint key)
 
 static void on_focus_changed(KyCoreGrid *grid)
 {
-    pick(grid, gtk_widget_has_focus(GTK_WIDGET(grid)) ? MAX(grid->picked, 0) : NONE);
+    if (!gtk_widget_has_focus(GTK_WIDGET(grid)))
+        pick(grid, NONE);
 }
 
 GtkWidget *ky_core_grid_new(KyGraphSource *source, KyTimeView *view)

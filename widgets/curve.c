@@ -185,7 +185,7 @@ void ky_curve_add_line(const KyCurve *curve, KyGeometry *geometry, GdkRGBA color
                        guint32 dashes)
 {
     KyInk band = {.color = color};
-    band.color.alpha *= 0.45f;
+    band.color.alpha *= 0.55f;
     add_between(curve, geometry, band, curve->maximum, curve->minimum);
 
     g_autofree float *tops = g_new(float, 2 * (gsize)curve->count);

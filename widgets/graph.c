@@ -51,8 +51,8 @@ static gboolean on_gl_render(KyGraph *graph)
 
 static void add_gl_area(KyGraph *graph)
 {
-    graph->gl_area = g_object_new(GTK_TYPE_GL_AREA, "auto-render", FALSE, "can-target", FALSE,
-                                  "accessible-role", GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL);
+    graph->gl_area = g_object_new(GTK_TYPE_GL_AREA, "can-target", FALSE, "accessible-role",
+                                  GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL);
     g_signal_connect_swapped(graph->gl_area, "realize", G_CALLBACK(on_gl_realize), graph);
     g_signal_connect_swapped(graph->gl_area, "unrealize", G_CALLBACK(on_gl_unrealize), graph);
     g_signal_connect_swapped(graph->gl_area, "render", G_CALLBACK(on_gl_render), graph);

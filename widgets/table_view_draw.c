@@ -115,7 +115,7 @@ static void draw_cell(KyTableView *view, KyPaint *paint, int position, guint col
         ink = ky_paint_fade(ink, 0.55f);
 
     if (kind == KY_CELL_PERCENT)
-        draw_bar(paint, cell.number, box, color);
+        draw_bar(paint, cell.number, box, ky_paint_fade(color, selected ? 0.6f : 1));
     else if (kind == KY_CELL_SPARKLINE)
         draw_sparkline(paint, &cell, box, color);
     else if (kind == KY_CELL_SWATCH)

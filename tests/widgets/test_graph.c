@@ -1,0 +1,213 @@
+#include <math.h>
+
+#include "tests/widgets/stage.h"
+
+/* The part of the plot between two fractions of its width, and two percentages. */
+static GdkRectangle part(KyGraph *graph, double left, double right, int low, int high)
+{
+    GdkRectangle plot = ky_graph_get_plot_area(graph);
+    return (GdkRectangle){plot.x + (int)(plot.width * left),
+                          plot.y + plot.height * (100 - high) / 100,
+                          (int)(plot.width * (right - left)), plot.height * (high - low) / 100};
+}
+
+static void case_33_one_spike_among_100000_zeros_is_visible(void)
+{
+    for (KyGraphMode mode = KY_GRAPH_LINE; mode <= KY_GRAPH_STACKED; mode++) {
+        g_autoptr(FakeSource) source = fake_source_new(1, 100001);
+        fake_source_fill(source, 0, 50123, 50124, 100);
+        KyGraph *graph = stage_show_graph(source, mode);
+        GdkRectangle top = part(graph, 0.49, 0.51, 90, 99);
+        g_assert_cmpint(stage_count_colored(top), >=, top.height);
+        g_assert_cmpint(stage_grey_range(top), >, 60);
+        g_assert_cmpint(stage_count_colored(part(graph, 0, 0.48, 5, 99)), ==, 0);
+        g_assert_cmpuint(source->most_buckets_asked, <=, 600);
+    }
+}
+
+static void gap_is_empty_and_lone_reading_is_visible(void)
+{
+    for (KyGraphMode mode = KY_GRAPH_LINE; mode <= KY_GRAPH_STACKED; mode++) {
+        g_autoptr(FakeSource) source = fake_source_new(1, 250);
+        fake_source_fill(source, 0, 0, 250, 50);
+        fake_source_fill(source, 0, 50, 200, NAN);
+        fake_source_fill(source, 0, 175, 176, 70);
+        KyGraph *graph = stage_show_graph(source, mode);
+        g_assert_cmpint(stage_count_colored(part(graph, 0.205, 0.69, -2, 100)), ==, 0);
+        g_assert_cmpint(stage_count_colored(part(graph, 0.69, 0.72, 68, 72)), >=, 3);
+        g_assert_cmpint(stage_count_colored(part(graph, 0, 0.2, 48, 52)), >, 100);
+    }
+}
+
+static void stack_adds_up_the_visible_series(void)
+{
+    g_autoptr(FakeSource) source = fake_source_new(3, 60);
+    for (guint i = 0; i < 3; i++)
+        fake_source_fill(source, i, 0, 60, 25);
+    source->series[2].about.hidden = TRUE;
+    KyGraph *graph = stage_show_graph(source, KY_GRAPH_STACKED);
+    g_assert_cmpint(stage_count_colored(part(graph, 0, 1, 44, 49)), >, 1000);
+    g_assert_cmpint(stage_count_colored(part(graph, 0, 1, 52, 100)), ==, 0);
+}
+
+static void bar_shows_the_latest_reading_even_zoomed_out(void)
+{
+    g_autoptr(FakeSource) source = fake_source_new(1, 10000);
+    fake_source_fill(source, 0, 9999, 10000, 80);
+    KyGraph *graph = stage_show_graph(source, KY_GRAPH_BARS);
+    g_assert_cmpint(stage_count_colored(part(graph, 0.48, 0.52, 74, 79)), >, 100);
+    g_assert_cmpint(stage_count_colored(part(graph, 0, 1, 92, 100)), ==, 0);
+}
+
+static void highlight_thickens_a_line(void)
+{
+    g_autoptr(FakeSource) source = fake_source_new(1, 60);
+    fake_source_fill(source, 0, 0, 60, 50);
+    KyGraph *graph = stage_show_graph(source, KY_GRAPH_LINE);
+    int plain = stage_count_colored(part(graph, 0, 1, 45, 55));
+    source->series[0].about.highlighted = TRUE;
+    ky_graph_source_emit_changed(KY_GRAPH_SOURCE(source), G_MININT64);
+    stage_capture();
+    g_assert_cmpint(stage_count_colored(part(graph, 0, 1, 45, 55)), >, plain);
+}
+
+static void band_shades_only_its_stretch(void)
+{
+    g_autoptr(FakeSource) source = fake_source_new(1, 60);
+    KyGraph *graph = stage_show_graph(source, KY_GRAPH_LINE);
+    int plain = stage_grey(500, 100), outside = stage_grey(100, 100);
+    ky_graph_set_bands(graph, &(KyGraphBand){30 * KY_SECOND_NS, G_MAXINT64, "Events lost", TRUE},
+                       1);
+    stage_capture();
+    g_assert_cmpint(stage_grey(500, 100), <, plain - 8);
+    g_assert_cmpint(stage_grey(100, 100), ==, outside);
+}
+
+static void third_unit_is_scaled_by_a_power_of_ten(void)
+{
+    g_autoptr(FakeSource) source = fake_source_new(3, 60);
+    source->series[1].about.measure = KY_MEASURE_BYTES_PER_SECOND;
+    source->series[2].about.measure = KY_MEASURE_COUNT;
+    fake_source_fill(source, 1, 0, 60, 45e6f);
+    fake_source_fill(source, 2, 0, 60, 30000);
+    KyGraph *graph = stage_show_graph(source, KY_GRAPH_LINE);
+    assert_takes_text(ky_graph_describe_scale(graph, 0), "");
+    assert_takes_text(ky_graph_describe_scale(graph, 1), "right axis");
+    assert_takes_text(ky_graph_describe_scale(graph, 2), "×0.001");
+    g_assert_cmpint(stage_count_colored(part(graph, 0, 1, 88, 92)), >, 200);
+    g_assert_cmpint(stage_count_colored(part(graph, 0, 1, 28, 32)), >, 200);
+}
+
+/* The grey of a patch reduced to ink or no ink, so that colour cannot be what differs. */
+static void read_shape(GdkRectangle patch, gboolean *shape)
+{
+    int darkest = 255, range = stage_grey_range(patch);
+    for (int i = 0; i < patch.width * patch.height; i++)
+        darkest = MIN(darkest, stage_grey(patch.x + i % patch.width, patch.y + i / patch.width));
+    for (int i = 0; i < patch.width * patch.height; i++) {
+        int grey = stage_grey(patch.x + i % patch.width, patch.y + i / patch.width);
+        shape[i] = range > 25 && grey < darkest + range / 2;
+    }
+}
+
+static void case_39_eight_series_differ_in_grey(void)
+{
+    enum { COUNT = 8, WIDTH = 64, HEIGHT = 8, AREA = WIDTH * HEIGHT };
+    g_autoptr(FakeSource) source = fake_source_new(1, 60);
+    fake_source_fill(source, 0, 0, 60, 50);
+    KyGraph *graph = stage_show_graph(source, KY_GRAPH_LINE);
+    GdkRectangle middle = part(graph, 0.5, 0.5, 50, 50);
+
+    for (KyGraphMode mode = KY_GRAPH_LINE; mode <= KY_GRAPH_BARS; mode++) {
+        gboolean shapes[COUNT][AREA];
+        int top = middle.y + (mode >= KY_GRAPH_STACKED ? 4 : -HEIGHT / 2);
+        for (guint style = 0; style < COUNT; style++) {
+            source->series[0].about.style = style;
+            ky_graph_set_mode(graph, mode);
+            stage_capture();
+            read_shape((GdkRectangle){middle.x - WIDTH / 2, top, WIDTH, HEIGHT}, shapes[style]);
+            for (guint other = 0; other < style; other++) {
+                int differing = 0;
+                for (int i = 0; i < AREA; i++)
+                    differing += shapes[style][i] != shapes[other][i];
+                g_assert_cmpint(differing, >=, 8);
+            }
+        }
+    }
+}
+
+static void reads_the_source_only_when_the_view_is_affected(void)
+{
+    g_autoptr(FakeSource) source = fake_source_new(1, 60);
+    ky_time_view_set_range(source->view, 0, 30 * KY_SECOND_NS);
+    KyGraph *graph = stage_show_graph(source, KY_GRAPH_AREA);
+    source->read_count = 0;
+    fake_source_fill(source, 0, 59, 60, 10);
+    ky_time_view_set_extent(source->view, 0, 61 * KY_SECOND_NS);
+    stage_point(part(graph, 0, 1, 0, 100), "");
+    g_assert_cmpuint(source->read_count, ==, 0);
+    fake_source_fill(source, 0, 10, 11, 10);
+    stage_capture();
+    g_assert_cmpuint(source->read_count, >, 0);
+}
+
+static void pointer_and_keys_move_the_view(void)
+{
+    g_autoptr(FakeSource) source = fake_source_new(1, 3600);
+    KyTimeView *view = source->view;
+    ky_time_view_set_span(view, 60 * KY_SECOND_NS);
+    KyGraph *graph = stage_show_graph(source, KY_GRAPH_LINE);
+
+    stage_point(part(graph, 0.25, 0.25, 0, 100), "mousedown 1");
+    stage_point(part(graph, 0.75, 0.75, 0, 100), "mouseup 1");
+    g_assert_true(ky_time_view_get_paused(view));
+    g_assert_cmpfloat_with_epsilon(ky_time_view_get_end_ns(view) / 1e9, 3570, 0.5);
+    stage_send("key Home");
+    g_assert_cmpint(ky_time_view_get_start_ns(view), ==, 0);
+    stage_send("keydown shift click 5 keyup shift");
+    g_assert_cmpint(ky_time_view_get_start_ns(view), ==, 6 * KY_SECOND_NS);
+    stage_send("key End click 5");
+    g_assert_false(ky_time_view_get_paused(view));
+    g_assert_cmpint(ky_time_view_get_start_ns(view), ==, (3600 - 84) * KY_SECOND_NS);
+    stage_send("key plus space Escape ctrl+Left");
+    g_assert_true(ky_time_view_get_paused(view));
+    assert_takes_text(ky_graph_describe_crosshair(graph), "59:59\n0: 0.0%");
+}
+
+static void empty_graph_says_so(void)
+{
+    KyGraph *graph = stage_show(ky_graph_new(NULL, NULL), 600, 300);
+    g_assert_cmpint(stage_grey_range(part(graph, 0.4, 0.6, 40, 60)), >, 100);
+    gtk_test_accessible_assert_role(graph, GTK_ACCESSIBLE_ROLE_IMG);
+    g_object_set(graph, "title", "CPU", NULL);
+    gtk_test_accessible_assert_property(graph, GTK_ACCESSIBLE_PROPERTY_LABEL, "CPU");
+}
+
+static void failed_gl_falls_back_to_software(void)
+{
+    /* GTK was started with GL turned off, so no context can be made. */
+    g_autoptr(FakeSource) source = fake_source_new(1, 60);
+    g_setenv("KYMO_RENDERER", "gl", TRUE);
+    KyGraph *graph = stage_show_graph(source, KY_GRAPH_LINE);
+    g_setenv("KYMO_RENDERER", "software", TRUE);
+    g_assert_cmpint(ky_graph_get_renderer(graph), ==, KY_RENDERER_SOFTWARE);
+    g_assert_cmpint(stage_count_colored(part(graph, 0, 1, -2, 2)), >, 500);
+}
+
+int main(int argc, char **argv)
+{
+    stage_init(&argc, &argv, "software");
+    ADD_TEST(case_33_one_spike_among_100000_zeros_is_visible);
+    ADD_TEST(gap_is_empty_and_lone_reading_is_visible);
+    ADD_TEST(stack_adds_up_the_visible_series);
+    ADD_TEST(bar_shows_the_latest_reading_even_zoomed_out);
+    ADD_TEST(highlight_thickens_a_line);
+    ADD_TEST(band_shades_only_its_stretch);
+    ADD_TEST(third_unit_is_scaled_by_a_power_of_ten);
+    ADD_TEST(case_39_eight_series_differ_in_grey);
+    ADD_TEST(empty_graph_says_so);
+    ADD_TEST(failed_gl_falls_back_to_software);
+    ADD_TEST(reads_the_source_only_when_the_view_is_affected);
+    ADD_TEST(pointer_and_keys_move_the_view);
+    return g_test_run();
+}
