@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/text.h"
+
 static uint64_t mix(uint64_t value)
 {
     value = (value ^ (value >> 32)) * UINT64_C(0x9E3779B97F4A7C15);
@@ -131,4 +133,15 @@ uint64_t ky_hash_bytes(const void *data, size_t bytes)
     if (bytes > 0)
         memcpy(&word, at, bytes);
     return mix(hash ^ word);
+}
+
+uint64_t ky_hash_ignoring_case(const char *text)
+{
+    char *folded = ky_strdup(text);
+    size_t length = 0;
+    for (; folded[length]; length++)
+        folded[length] = ky_ascii_lower(folded[length]);
+    const uint64_t hash = ky_hash_bytes(folded, length);
+    free(folded);
+    return hash;
 }

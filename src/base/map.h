@@ -43,3 +43,4 @@ KyMapEntry *ky_map_next(const KyMap *map, size_t *position);
 KY_NONNULL_RESULT KyMapEntry *ky_map_sorted(const KyMap *map);
 
 uint64_t ky_hash_bytes(const void *data, size_t bytes);
+uint64_t ky_hash_ignoring_case(const char *text);

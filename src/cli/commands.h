@@ -4,6 +4,7 @@
 #include "cli/command.h"
 
 /* Watching. */
+extern const KyCommand ky_top_command, ky_watch_command, ky_counters_command;
 
 /* Recording. */
 extern const KyCommand ky_record_command, ky_doctor_command;

@@ -7,6 +7,9 @@
 
 static const KyCommand *const commands[] = {
     /* Watching. */
+    &ky_top_command,
+    &ky_watch_command,
+    &ky_counters_command,
 
     /* Recording. */
     &ky_record_command,

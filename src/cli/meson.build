@@ -4,6 +4,14 @@ cli_sources = files(
   'console_linux.c',
   'main.c',
   # Watching.
+  'counters.c',
+  'follow.c',
+  'screen_linux.c',
+  'top.c',
+  'top_screen.c',
+  'top_text.c',
+  'watch.c',
+  'watch_columns.c',
 
   # Recording.
   'doctor.c',

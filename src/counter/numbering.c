@@ -1,23 +1,9 @@
 #include "counter/numbering.h"
 
-#include <string.h>
-
-#include "base/text.h"
-
 typedef struct {
     KY_ARRAY(bool) is_taken;
     size_t taken_count;
 } Namesakes;
-
-static uint64_t key_of(const char *name)
-{
-    char *folded = ky_strdup(name);
-    for (char *at = folded; *at; at++)
-        *at = ky_ascii_lower(*at);
-    const uint64_t key = ky_hash_bytes(folded, strlen(folded));
-    free(folded);
-    return key;
-}
 
 static void free_namesakes(Namesakes *namesakes)
 {
@@ -27,7 +13,7 @@ static void free_namesakes(Namesakes *namesakes)
 
 uint32_t ky_numbering_take(KyNumbering *numbering, const char *name)
 {
-    KyMapEntry *entry = ky_map_insert(&numbering->names, key_of(name));
+    KyMapEntry *entry = ky_map_insert(&numbering->names, ky_hash_ignoring_case(name));
     if (!entry->pointer)
         entry->pointer = KY_NEW(Namesakes);
     Namesakes *namesakes = entry->pointer;
@@ -45,7 +31,7 @@ uint32_t ky_numbering_take(KyNumbering *numbering, const char *name)
 
 void ky_numbering_release(KyNumbering *numbering, const char *name, uint32_t index)
 {
-    const uint64_t key = key_of(name);
+    const uint64_t key = ky_hash_ignoring_case(name);
     Namesakes *namesakes = ky_map_get(&numbering->names, key);
     namesakes->is_taken.items[index] = false;
     if (--namesakes->taken_count == 0)

@@ -159,6 +159,7 @@ KyLive *ky_live_new(const KyClock *clock, const KyLiveOptions *options)
     *live = (KyLive){.sink = {.put = put, .promise = promise},
                      .clock = *clock,
                      .options = *options,
+                     .reading_ticks = clock->origin_ticks,
                      .threads = ky_live_threads_new()};
     return live;
 }
@@ -186,9 +187,9 @@ const KyLiveStatus *ky_live_status(const KyLive *live)
     return &live->status;
 }
 
-int64_t ky_live_filetime(const KyLive *live, int64_t time_ns)
+int64_t ky_live_reading_filetime(const KyLive *live)
 {
-    return live->clock.origin_filetime + time_ns / (KY_NS_PER_SECOND / KY_FILETIME_PER_SECOND);
+    return ky_clock_filetime(&live->clock, live->reading_ticks);
 }
 
 size_t ky_live_series_count(const KyLive *live)

@@ -50,8 +50,8 @@ void ky_live_free(KyLive *live); /* accepts NULL */
 KySink *ky_live_sink(KyLive *live);
 const KyLiveStatus *ky_live_status(const KyLive *live);
 
-/* The wall-clock time of a moment. */
-int64_t ky_live_filetime(const KyLive *live, int64_t time_ns);
+/* The wall-clock time of the latest reading, or of the origin before the first. */
+int64_t ky_live_reading_filetime(const KyLive *live);
 
 /* In the order in which they began. */
 size_t ky_live_series_count(const KyLive *live);

@@ -1,5 +1,5 @@
 workloads = []
-foreach name : ['spin']
+foreach name : ['crowd', 'spin']
   workloads += executable(
     name,
     name + '.c',

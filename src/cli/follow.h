@@ -1,0 +1,46 @@
+/* Runs a monitor for a command that prints something for each reading. */
+#pragma once
+
+#include "app/monitor.h"
+#include "cli/command.h"
+
+/* For the option tables of such commands. */
+#define KY_INTERVAL_OPTION                                                                         \
+    {                                                                                              \
+        "interval", "T", "Time between readings, from 50ms (default 1s)", 'i'                      \
+    }
+#define KY_COUNT_OPTION                                                                            \
+    {                                                                                              \
+        "count", "N", "Stop after N readings", 'n'                                                 \
+    }
+
+typedef struct {
+    int64_t interval_ns;
+    int64_t count, duration_ns; /* KY_NEVER for no limit */
+} KyPace;
+
+/* Takes --interval, --count and --duration. */
+bool ky_pace_parse(const KyArguments *arguments, KyPace *pace, KyError *error);
+
+typedef struct {
+    const KyStrings *paths;
+    bool with_overview;
+    KyPace pace;
+
+    /* Appends the text for the latest reading. Called on another thread. */
+    void (*print)(const KyMonitor *monitor, KyText *out, void *context);
+    void *context;
+} KyFollowing;
+
+/* Returns at the pace's limit or on Ctrl+C. Readings go on at their pace while stdout is blocked,
+ * and their text waits in memory, so a slow reader misses none. */
+bool ky_follow(const KyFollowing *following, KyError *error);
+
+/* Appends a JSON number, or null for a gap. */
+void ky_json_number(KyText *out, double value, int decimals);
+
+/* Appends {"time":"..." for the latest reading. */
+void ky_json_begin_reading(KyText *out, const KyLive *live);
+
+/* The local time of the latest reading, with milliseconds if the interval calls for them. */
+KyShortText ky_reading_clock_time(const KyLive *live, int64_t interval_ns);
