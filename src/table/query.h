@@ -22,6 +22,9 @@ typedef enum {
     KY_AGGREGATE_COUNT,
 } KyAggregate;
 
+/* "sum" and so on; NULL for the default. */
+const char *ky_aggregate_name(KyAggregate aggregate);
+
 typedef struct {
     char *column;
     KyAggregate aggregate;
@@ -65,7 +68,9 @@ typedef enum {
 
 typedef struct {
     char *table;
-    KyStrings keys;                  /* none: a row of the result for each row of the table */
+    /* With no keys the result has a row for each row of the table, or, if a column names an
+     * aggregate, one row of totals. */
+    KyStrings keys;
     KY_ARRAY(KyQueryColumn) columns; /* none: every column, or with keys the count and sums */
     KY_ARRAY(KyFilter) filters;      /* a row must pass them all */
     KY_ARRAY(KySortKey) sort;        /* applies at every level of a tree */

@@ -1,0 +1,43 @@
+/* The one pivot: a pure function from a table and a query to a result.
+ *
+ * It changes nothing that it is given, so any number may run on one table at once, on any thread.
+ * A result borrows the table, but not the query, and never changes.
+ */
+#pragma once
+
+#include "base/cancel.h"
+#include "table/query.h"
+#include "table/table.h"
+
+typedef struct KyResult KyResult;
+
+typedef struct {
+    const char *name;  /* the column's; `value:max` if the result has that column more than once */
+    KyColumnType type; /* a stack that the shape takes apart is text: one frame */
+    bool is_key;
+} KyResultColumn;
+
+/* Fails with KY_ERROR_USAGE if the query does not fit the table, or with KY_ERROR_CANCELLED.
+ * `cancel` may be NULL. */
+KyResult *ky_pivot(const KyTable *table, const KyQuery *query, const KyCancel *cancel,
+                   KyError *error);
+void ky_result_free(KyResult *result); /* accepts NULL */
+
+const KyTable *ky_result_table(const KyResult *result);
+
+/* With keys: those, `count`, and then the query's columns. */
+size_t ky_result_column_count(const KyResult *result);
+const KyResultColumn *ky_result_column(const KyResult *result, size_t column);
+
+/* Nulls sort last. Ties are settled by the keys, or keep the table's order. */
+size_t ky_result_row_count(const KyResult *result);
+KyCell ky_result_cell(const KyResult *result, size_t row, size_t column);
+
+/* The rows that the query's top_count left out. */
+size_t ky_result_omitted_count(const KyResult *result);
+
+/* In a tree each row is followed by its descendants, and depths start at 0. A row's own value is
+ * in the key column of its level; earlier keys hold its ancestors' values, and later ones null. */
+bool ky_result_is_tree(const KyResult *result);
+size_t ky_result_depth(const KyResult *result, size_t row);
+size_t ky_result_level(const KyResult *result, size_t row);

@@ -1,0 +1,231 @@
+#include "table/plan.h"
+
+static bool resolve(const KyPlan *plan, const char *name, KyField *field, KyError *error)
+{
+    const KySchema *schema = plan->table->schema;
+    *field = (KyField){0};
+    if (!ky_schema_find(schema, name, &field->column, error))
+        return false;
+    const KyColumn *column = &schema->columns[field->column];
+    field->heading = (KyResultColumn){.name = column->name, .type = column->type};
+    field->source_type = column->type;
+    field->aggregate = column->aggregate ? column->aggregate : KY_AGGREGATE_MIN;
+    field->is_clipped = column->clipped_from != NULL;
+    return !field->is_clipped ||
+           ky_schema_find(schema, column->clipped_from, &field->clip_column, error);
+}
+
+static bool set_aggregate(KyField *field, KyAggregate aggregate, KyError *error)
+{
+    if (aggregate != KY_AGGREGATE_DEFAULT)
+        field->aggregate = aggregate;
+    const bool adds = field->aggregate == KY_AGGREGATE_SUM || field->aggregate == KY_AGGREGATE_AVG;
+    if (adds && !ky_column_type_is_number(field->source_type)) {
+        ky_error_set(error, KY_ERROR_USAGE,
+                     "column %s is not a number, so it has no %s; use min, max or count",
+                     field->heading.name, ky_aggregate_name(field->aggregate));
+        return false;
+    }
+    const bool is_whole =
+        field->source_type == KY_COLUMN_INTEGER || field->source_type == KY_COLUMN_BYTES;
+    if (field->aggregate == KY_AGGREGATE_COUNT)
+        field->heading.type = KY_COLUMN_INTEGER;
+    else if (field->aggregate == KY_AGGREGATE_AVG && is_whole)
+        field->heading.type = KY_COLUMN_REAL;
+    return true;
+}
+
+/* A table whose rows each stand for several things has a count of its own. */
+static bool resolve_value(const KyPlan *plan, const char *name, KyAggregate aggregate,
+                          KyField *field, KyError *error)
+{
+    if (plan->is_grouped && ky_equal_ignoring_case(name, "count") &&
+        !resolve(plan, name, field, NULL)) {
+        *field = (KyField){.heading = {.name = "count", .type = KY_COLUMN_INTEGER},
+                           .column = KY_ROW_COUNT,
+                           .aggregate = KY_AGGREGATE_COUNT};
+        return true;
+    }
+    return resolve(plan, name, field, error) &&
+           (!plan->is_grouped || set_aggregate(field, aggregate, error));
+}
+
+/* Returns the index of the field, which is added unless it is there. For a key's column, the
+ * default aggregate is the key itself. */
+static size_t place(KyPlan *plan, const KyField *field, KyAggregate asked)
+{
+    for (size_t i = 0; i < plan->fields.count; i++) {
+        const KyField *other = &plan->fields.items[i];
+        if (other->column == field->column &&
+            (other->heading.is_key ? asked == KY_AGGREGATE_DEFAULT
+                                   : other->aggregate == field->aggregate))
+            return i;
+    }
+    KY_ARRAY_PUSH(&plan->fields, *field);
+    return plan->fields.count - 1;
+}
+
+static bool add_value(KyPlan *plan, const char *name, KyAggregate aggregate, KyError *error)
+{
+    KyField field;
+    if (!resolve_value(plan, name, aggregate, &field, error))
+        return false;
+    place(plan, &field, aggregate);
+    return true;
+}
+
+static bool add_keys(KyPlan *plan, const KyQuery *query, KyError *error)
+{
+    for (size_t i = 0; i < query->keys.count; i++) {
+        KyField field;
+        if (!resolve(plan, query->keys.items[i], &field, error))
+            return false;
+        field.heading.is_key = true;
+        if (field.source_type == KY_COLUMN_STACK && plan->shape != KY_SHAPE_FLAT)
+            field.heading.type = KY_COLUMN_TEXT;
+        place(plan, &field, KY_AGGREGATE_DEFAULT);
+    }
+    plan->key_count = plan->fields.count;
+    return true;
+}
+
+static bool add_values(KyPlan *plan, const KyQuery *query, KyError *error)
+{
+    if (plan->is_grouped && !add_value(plan, "count", KY_AGGREGATE_DEFAULT, error))
+        return false;
+    for (size_t i = 0; i < query->columns.count; i++) {
+        const KyQueryColumn *column = &query->columns.items[i];
+        if (!add_value(plan, column->column, column->aggregate, error))
+            return false;
+    }
+    const KySchema *schema = plan->table->schema;
+    for (size_t i = 0; query->columns.count == 0 && i < schema->column_count; i++) {
+        const KyColumn *column = &schema->columns[i];
+        if ((!plan->is_grouped || column->aggregate == KY_AGGREGATE_SUM) &&
+            !add_value(plan, column->name, KY_AGGREGATE_DEFAULT, error))
+            return false;
+    }
+    plan->shown_count = plan->fields.count;
+    return true;
+}
+
+/* Headings must differ, so a column that is shown twice is named with its aggregates. */
+static void name_repeats(KyPlan *plan)
+{
+    for (size_t i = plan->key_count; i < plan->shown_count; i++) {
+        KyField *field = &plan->fields.items[i];
+        size_t use_count = 0;
+        for (size_t j = 0; j < plan->shown_count; j++)
+            use_count += plan->fields.items[j].column == field->column;
+        if (use_count == 1)
+            continue;
+        char *name =
+            ky_strdup_printf("%s:%s", field->heading.name, ky_aggregate_name(field->aggregate));
+        KY_ARRAY_PUSH(&plan->names, name);
+        field->heading.name = name;
+    }
+}
+
+static bool is_amount(const KyField *field)
+{
+    const KyColumnType type = field->heading.type;
+    return field->aggregate == KY_AGGREGATE_SUM || field->aggregate == KY_AGGREGATE_COUNT ||
+           type == KY_COLUMN_BYTES || type == KY_COLUMN_DURATION || type == KY_COLUMN_REAL;
+}
+
+/* A bare name means the column as it is shown, whatever its aggregate there. */
+static size_t place_sorted(KyPlan *plan, const KyField *field, KyAggregate asked)
+{
+    for (size_t i = 0; asked == KY_AGGREGATE_DEFAULT && i < plan->shown_count; i++) {
+        if (plan->fields.items[i].column == field->column)
+            return i;
+    }
+    return place(plan, field, asked);
+}
+
+static bool add_ordering(KyPlan *plan, const KySortKey *key, KyError *error)
+{
+    KyQuery parsed = {0};
+    KyField field;
+    const bool is_known = ky_query_parse_columns(&parsed, key->column, error) &&
+                          resolve_value(plan, parsed.columns.items[0].column,
+                                        parsed.columns.items[0].aggregate, &field, error);
+    if (is_known) {
+        const size_t index = place_sorted(plan, &field, parsed.columns.items[0].aggregate);
+        const bool is_falling = key->order == KY_ORDER_DEFAULT
+                                    ? is_amount(&plan->fields.items[index])
+                                    : key->order == KY_ORDER_FALLING;
+        KY_ARRAY_PUSH(&plan->orderings, (KyOrdering){index, is_falling});
+    }
+    ky_query_clear(&parsed);
+    return is_known;
+}
+
+/* Unless told otherwise the heaviest group is first: by the first sum, or else by the count. */
+static void add_group_orderings(KyPlan *plan)
+{
+    size_t weight = plan->key_count;
+    for (size_t i = plan->shown_count; i-- > plan->key_count;) {
+        if (plan->fields.items[i].aggregate == KY_AGGREGATE_SUM)
+            weight = i;
+    }
+    if (plan->orderings.count == 0 && weight < plan->shown_count)
+        KY_ARRAY_PUSH(&plan->orderings, (KyOrdering){weight, true});
+    for (size_t i = 0; i < plan->key_count; i++)
+        KY_ARRAY_PUSH(&plan->orderings, (KyOrdering){i, false});
+}
+
+bool ky_plan_init(KyPlan *plan, const KyTable *table, const KyQuery *query, KyError *error)
+{
+    *plan = (KyPlan){.table = table,
+                     .from_ns = query->from_ns,
+                     .to_ns = query->to_ns,
+                     .shape = query->keys.count > 0 ? query->shape : KY_SHAPE_FLAT,
+                     .is_grouped = query->keys.count > 0};
+    for (size_t i = 0; i < query->columns.count; i++)
+        plan->is_grouped |= query->columns.items[i].aggregate != KY_AGGREGATE_DEFAULT;
+    if (!add_keys(plan, query, error) || !add_values(plan, query, error))
+        return false;
+    name_repeats(plan);
+
+    for (size_t i = 0; i < query->sort.count; i++) {
+        if (!add_ordering(plan, &query->sort.items[i], error))
+            return false;
+    }
+    if (plan->is_grouped)
+        add_group_orderings(plan);
+
+    for (size_t i = 0; i < query->filters.count; i++) {
+        const KyFilter *filter = &query->filters.items[i];
+        KyCondition condition = {0};
+        if (!resolve(plan, filter->column, &condition.field, error) ||
+            !ky_condition_prepare(&condition, table, filter, error))
+            return false;
+        KY_ARRAY_PUSH(&plan->conditions, condition);
+    }
+    return true;
+}
+
+void ky_plan_clear(KyPlan *plan)
+{
+    for (size_t i = 0; i < plan->conditions.count; i++)
+        free(plan->conditions.items[i].verdicts);
+    KY_ARRAY_CLEAR(&plan->conditions);
+    KY_ARRAY_CLEAR(&plan->fields);
+    KY_ARRAY_CLEAR(&plan->orderings);
+    ky_strings_clear(&plan->names);
+}
+
+KyCell ky_plan_read(const KyPlan *plan, const KyField *field, uint32_t row)
+{
+    if (field->column == KY_ROW_COUNT)
+        return 1;
+    const KyCell cell = ky_table_cell(plan->table, row, field->column);
+    if (!field->is_clipped || cell == KY_NULL)
+        return cell;
+    const KyCell start = ky_table_cell(plan->table, row, field->clip_column);
+    const int64_t start_ns = start == KY_NULL ? 0 : start;
+    const int64_t from_ns = KY_MAX(start_ns, plan->from_ns);
+    const int64_t to_ns = KY_MIN(ky_cell_add(start_ns, cell), plan->to_ns);
+    return to_ns > from_ns ? to_ns - from_ns : 0;
+}

@@ -1,0 +1,96 @@
+/* A table: typed columns of 64-bit cells.
+ *
+ * A table is a view. It reads each cell from the rows that its source already has, so opening one
+ * on millions of events copies none of them. It never changes, and any thread may read it.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/text.h"
+#include "table/pool.h"
+#include "table/query.h"
+
+typedef int64_t KyCell;
+
+/* No value, in a column of any type. It is not zero. */
+#define KY_NULL INT64_MIN
+
+typedef enum {
+    KY_COLUMN_INTEGER,
+    KY_COLUMN_BYTES,
+    KY_COLUMN_ADDRESS,  /* unsigned, written in hex */
+    KY_COLUMN_TIME,     /* nanoseconds from the trace's start, written in milliseconds */
+    KY_COLUMN_DURATION, /* nanoseconds, written in milliseconds */
+    KY_COLUMN_REAL,     /* the bits of a double */
+    KY_COLUMN_TEXT,     /* an id in the table's texts */
+    KY_COLUMN_STACK,    /* an id in the table's stacks, whose frames are ids in its texts */
+} KyColumnType;
+
+typedef struct {
+    const char *name;
+    KyColumnType type;
+    KyAggregate aggregate; /* its own; without one, a group shows its least value */
+
+    /* For a duration that is clipped to a query's range: the column of the time it begins. */
+    const char *clipped_from;
+} KyColumn;
+
+typedef struct KyTable KyTable;
+
+typedef struct {
+    const char *name, *summary;
+    const KyColumn *columns;
+    size_t column_count;
+
+    /* The times that place a row in a range; the same column twice if rows are moments. A null
+     * start is before everything, and a null end after. */
+    size_t start_column, end_column;
+
+    KyCell (*read)(const KyTable *table, uint32_t row, size_t column);
+} KySchema;
+
+struct KyTable {
+    const KySchema *schema;
+    uint32_t row_count;
+    const void *source; /* borrowed, for `read` */
+    void *derived;      /* owned, for `read`: one block that the source lacks */
+    KyTexts texts;
+    KyPool stacks;
+};
+
+void ky_table_free(KyTable *table); /* accepts NULL */
+
+static inline KyCell ky_table_cell(const KyTable *table, uint32_t row, size_t column)
+{
+    return table->schema->read(table, row, column);
+}
+
+/* In any case. The error is one of usage, and offers the nearest name. */
+bool ky_schema_find(const KySchema *schema, const char *name, size_t *column, KyError *error);
+
+const char *ky_column_type_name(KyColumnType type);
+
+/* Whether cells of the type can be added, and are numbers in JSON. */
+bool ky_column_type_is_number(KyColumnType type);
+
+/* Anything but a finite number is null, and null comes back as NaN. */
+KyCell ky_cell_from_real(double value);
+double ky_cell_real(KyCell cell);
+
+static inline KyCell ky_cell_from_id(uint32_t id)
+{
+    return id == KY_NONE ? KY_NULL : (KyCell)id;
+}
+
+/* Saturates instead of overflowing. Neither may be null. */
+KyCell ky_cell_add(KyCell a, KyCell b);
+
+/* Orders two cells that are not null: texts by their bytes, stacks frame by frame. */
+int ky_cell_compare(const KyTable *table, KyColumnType type, KyCell a, KyCell b);
+
+/* Appends the cell unescaped and in full precision; nothing for a null. A stack is its frames,
+ * outermost first, joined by semicolons. */
+void ky_cell_format(const KyTable *table, KyColumnType type, KyCell cell, KyText *out);
