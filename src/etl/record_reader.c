@@ -1,0 +1,147 @@
+#include "etl/record_reader.h"
+
+#include "base/bytes.h"
+#include "etl/format.h"
+
+typedef struct {
+    uint8_t kind, bytes, pointer_bytes;
+} Layout;
+
+static const Layout layouts[256] = {
+    [KY_ETL_SYSTEM_32] = {KY_RECORD_KERNEL, KY_ETL_SYSTEM_BYTES, 4},
+    [KY_ETL_SYSTEM_64] = {KY_RECORD_KERNEL, KY_ETL_SYSTEM_BYTES, 8},
+    [KY_ETL_COMPACT_32] = {KY_RECORD_KERNEL, KY_ETL_COMPACT_BYTES, 4},
+    [KY_ETL_COMPACT_64] = {KY_RECORD_KERNEL, KY_ETL_COMPACT_BYTES, 8},
+    [KY_ETL_PERFINFO_32] = {KY_RECORD_KERNEL, KY_ETL_PERFINFO_BYTES, 4},
+    [KY_ETL_PERFINFO_64] = {KY_RECORD_KERNEL, KY_ETL_PERFINFO_BYTES, 8},
+    [KY_ETL_CLASSIC_32] = {KY_RECORD_CLASSIC, KY_ETL_CLASSIC_BYTES, 4},
+    [KY_ETL_CLASSIC_64] = {KY_RECORD_CLASSIC, KY_ETL_CLASSIC_BYTES, 8},
+    [KY_ETL_INSTANCE_32] = {KY_RECORD_CLASSIC, KY_ETL_INSTANCE_BYTES, 4},
+    [KY_ETL_INSTANCE_64] = {KY_RECORD_CLASSIC, KY_ETL_INSTANCE_BYTES, 8},
+    [KY_ETL_EVENT_32] = {KY_RECORD_EVENT, KY_ETL_EVENT_BYTES, 4},
+    [KY_ETL_EVENT_64] = {KY_RECORD_EVENT, KY_ETL_EVENT_BYTES, 8},
+};
+
+/* Every header starts with two bytes, the type and the marker. */
+enum { LEAD_BYTES = 4, SMALLEST_BYTES = 8, PROCESSOR_TIMES_BYTES = 8 };
+
+static void read_ids(KyReader *in, KyRecord *record)
+{
+    record->tid = ky_read_u32(in);
+    record->pid = ky_read_u32(in);
+}
+
+static void read_origin(KyReader *in, KyRecord *record)
+{
+    read_ids(in, record);
+    record->time_ticks = ky_read_i64(in);
+    ky_read_into(in, &record->provider, sizeof record->provider);
+}
+
+static void read_kernel(KyReader *in, uint16_t version, Layout layout, KyRecord *record)
+{
+    record->version = version & 0xFF;
+    ky_read_u16(in); /* size */
+    record->opcode = ky_read_u8(in);
+    record->group = ky_read_u8(in);
+    if (layout.bytes > KY_ETL_PERFINFO_BYTES)
+        read_ids(in, record);
+    record->time_ticks = ky_read_i64(in);
+    if (layout.bytes == KY_ETL_SYSTEM_BYTES)
+        ky_read_bytes(in, PROCESSOR_TIMES_BYTES);
+    ky_read_bytes(in, 8 * (size_t)((version >> 8 & 7) + (version >> 15))); /* hardware counters */
+}
+
+static void read_classic(KyReader *in, Layout layout, KyRecord *record)
+{
+    record->opcode = ky_read_u8(in);
+    record->level = ky_read_u8(in);
+    record->version = ky_read_u16(in);
+    read_origin(in, record);
+    ky_read_bytes(in, PROCESSOR_TIMES_BYTES + (size_t)layout.bytes - KY_ETL_CLASSIC_BYTES);
+}
+
+static void read_extended_data(KyReader *in, KyRecord *record)
+{
+    record->extended = in->at;
+    for (bool has_more = true; has_more && !in->failed;) {
+        const size_t item_bytes = ky_read_u16(in);
+        ky_read_u16(in); /* type */
+        has_more = ky_read_u16(in) != 0;
+        const size_t data_bytes = ky_read_u16(in);
+        in->failed |= item_bytes < 8 + data_bytes;
+        if (!in->failed)
+            ky_read_bytes(in, item_bytes - 8);
+    }
+    record->extended_bytes = (uint16_t)(in->at - record->extended);
+}
+
+static void read_event(KyReader *in, KyRecord *record)
+{
+    const uint16_t flags = ky_read_u16(in);
+    record->property = ky_read_u16(in);
+    read_origin(in, record);
+    record->id = ky_read_u16(in);
+    record->version = ky_read_u8(in);
+    record->channel = ky_read_u8(in);
+    record->level = ky_read_u8(in);
+    record->opcode = ky_read_u8(in);
+    record->task = ky_read_u16(in);
+    record->keyword = ky_read_u64(in);
+    ky_read_bytes(in, PROCESSOR_TIMES_BYTES);
+    ky_read_into(in, &record->activity, sizeof record->activity);
+    if (flags & KY_ETL_EVENT_HAS_EXTENDED_DATA)
+        read_extended_data(in, record);
+}
+
+static void read_message(KyReader *in, KyRecord *record)
+{
+    record->kind = KY_RECORD_MESSAGE;
+    record->id = ky_read_u16(in);
+    const uint16_t flags = ky_read_u16(in);
+    record->pointer_bytes = flags & KY_ETL_MESSAGE_32 ? 4 : 8;
+    if (flags & KY_ETL_MESSAGE_SEQUENCE)
+        ky_read_u32(in);
+    if (flags & KY_ETL_MESSAGE_COMPONENT)
+        ky_read_u32(in);
+    else if (flags & KY_ETL_MESSAGE_GUID)
+        ky_read_into(in, &record->provider, sizeof record->provider);
+    if (flags & (KY_ETL_MESSAGE_TIME | KY_ETL_MESSAGE_PERFORMANCE_TIME))
+        record->time_ticks = ky_read_i64(in);
+    if (flags & KY_ETL_MESSAGE_IDS)
+        read_ids(in, record);
+}
+
+size_t ky_etl_read_record(const uint8_t *data, size_t bytes, int64_t default_ticks,
+                          KyRecord *record)
+{
+    KyReader in = ky_reader(data, bytes);
+    const uint16_t first = ky_read_u16(&in);
+    const uint8_t type = ky_read_u8(&in), marker = ky_read_u8(&in);
+    const Layout layout = layouts[type];
+    const bool is_message = marker == KY_ETL_MARKER_MESSAGE && type == 0;
+    if (!is_message && (marker != KY_ETL_MARKER || layout.bytes == 0))
+        return 0;
+    const size_t size_bytes =
+        !is_message && layout.kind == KY_RECORD_KERNEL ? ky_read_u16(&in) : first;
+    if (size_bytes < SMALLEST_BYTES || size_bytes > bytes)
+        return 0;
+
+    in = ky_reader(data + LEAD_BYTES, size_bytes - LEAD_BYTES);
+    *record = (KyRecord){.time_ticks = default_ticks,
+                         .pid = KY_ID_UNKNOWN,
+                         .tid = KY_ID_UNKNOWN,
+                         .kind = layout.kind,
+                         .pointer_bytes = layout.pointer_bytes};
+    if (is_message)
+        read_message(&in, record);
+    else if (layout.kind == KY_RECORD_KERNEL)
+        read_kernel(&in, first, layout, record);
+    else if (layout.kind == KY_RECORD_CLASSIC)
+        read_classic(&in, layout, record);
+    else
+        read_event(&in, record);
+    record->payload = in.at;
+    record->payload_bytes = (uint16_t)in.left_bytes;
+    return in.failed ? 0 : size_bytes;
+}
