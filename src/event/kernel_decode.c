@@ -218,6 +218,15 @@ static void read_switch(KyReader *bytes, KySwitch *context_switch)
     context_switch->old_state = ky_read_u8(bytes);
 }
 
+static KyStackPart part_of(const KyStack *stack, uint8_t pointer_bytes)
+{
+    const uint64_t kernel_start = pointer_bytes == 4 ? 0x80000000 : UINT64_C(0xFFFF000000000000);
+    if (stack->frames[0] < kernel_start)
+        return KY_STACK_USER_PART;
+    return stack->frames[stack->frame_count - 1] >= kernel_start ? KY_STACK_KERNEL_PART
+                                                                 : KY_STACK_WHOLE;
+}
+
 static void read_stack(Payload *payload, KyEventType type, KyStack *stack)
 {
     *stack = (KyStack){0};
@@ -228,13 +237,18 @@ static void read_stack(Payload *payload, KyEventType type, KyStack *stack)
     }
     if (type != KY_EVENT_STACK)
         stack->key = read_pointer(payload);
-    if (type == KY_EVENT_STACK_KEY_USE)
+    if (type == KY_EVENT_STACK_KEY_USE) {
+        stack->part =
+            payload->hook == KY_HOOK_STACK_KERNEL_KEY ? KY_STACK_KERNEL_PART : KY_STACK_USER_PART;
         return;
+    }
     stack->frame_count = payload->bytes.left_bytes / (payload->pointer_bytes == 4 ? 4 : 8);
     uint64_t *frames = ky_arena_alloc(payload->scratch, stack->frame_count * sizeof *frames);
     for (size_t i = 0; i < stack->frame_count; i++)
         frames[i] = read_pointer(payload);
     stack->frames = frames;
+    if (stack->frame_count > 0)
+        stack->part = part_of(stack, payload->pointer_bytes);
 }
 
 static void read_cpu_config(Payload *payload, KyCpuConfig *config)

@@ -93,6 +93,9 @@ typedef struct {
     bool from_dpc;
 } KyReady;
 
+/* Windows may write the kernel's and the user's frames of one stack apart. */
+typedef enum { KY_STACK_WHOLE, KY_STACK_KERNEL_PART, KY_STACK_USER_PART } KyStackPart;
+
 /* Serves three events. A stack has an owner and frames; a key's use has an owner and a key; a
  * key's definition, which comes after its uses, has the key and frames. */
 typedef struct {
@@ -101,6 +104,7 @@ typedef struct {
     uint64_t key;
     const uint64_t *frames; /* innermost first */
     size_t frame_count;
+    KyStackPart part; /* only ever read */
 } KyStack;
 
 /* Bits of the first two group masks, which say what a logger records. */

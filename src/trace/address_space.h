@@ -1,0 +1,18 @@
+/* Turns an address into a frame, by the images of its process at its time. Private to this
+ * folder. It reads a trace whose images are complete.
+ */
+#pragma once
+
+#include "trace/trace.h"
+
+typedef struct KyAddressSpaces KyAddressSpaces;
+
+KyAddressSpaces *ky_address_spaces_new(const KyTrace *trace);
+void ky_address_spaces_free(KyAddressSpaces *spaces);
+
+/* The process may be KY_NONE. The kernel's images serve every process. */
+KyTraceFrame ky_address_spaces_resolve(const KyAddressSpaces *spaces, uint32_t process,
+                                       int64_t time_ns, uint64_t address);
+
+/* A number that is the same for two times if the process had the same images at both. */
+uint32_t ky_address_spaces_epoch(const KyAddressSpaces *spaces, uint32_t process, int64_t time_ns);

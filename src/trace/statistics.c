@@ -1,0 +1,39 @@
+#include "trace/statistics.h"
+
+static const KyStatInfo stats[KY_STAT_COUNT] = {
+    [KY_STAT_UNCLOSED_FILE] = {"unclosed_file", "The recording was never closed."},
+    [KY_STAT_TRUNCATED_FILE] = {"truncated_file", "The file is cut short."},
+    [KY_STAT_MISSING_BUFFERS] = {"missing_buffers",
+                                 "Buffers that the header counts and the file lacks."},
+    [KY_STAT_DAMAGED_BUFFERS] = {"damaged_buffers", "Buffers that were unreadable and skipped."},
+    [KY_STAT_DAMAGED_RECORDS] = {"damaged_records",
+                                 "Unreadable stretches inside buffers, of a record or more each."},
+    [KY_STAT_DAMAGED_EVENTS] = {"damaged_events",
+                                "Records whose payload is too short for their kind."},
+    [KY_STAT_UNREAD_BYTES] = {"unread_bytes",
+                              "Bytes skipped as damaged, or left of a record that was cut."},
+    [KY_STAT_LATE_RECORDS] = {"late_records", "Records that came after one with a later time."},
+    [KY_STAT_BUFFERS_LOST] = {"buffers_lost", "Buffers that the logger could not write."},
+    [KY_STAT_NEWER_FORMAT] = {"newer_format", "A newer Kymo made the file."},
+    [KY_STAT_UNKNOWN_RECORDS] = {"unknown_records",
+                                 "Sound records of kinds that Kymo does not decode."},
+    [KY_STAT_CLASSIC_PROCESS_EVENTS] = {"classic_process_events",
+                                        "Process events that a program wrote, not the kernel. "
+                                        "They are left out of the tables."},
+    [KY_STAT_UNKNOWN_THREADS] = {"unknown_threads",
+                                 "Threads that ran, but whose process the trace never names."},
+    [KY_STAT_BROKEN_SWITCH_CHAINS] = {"broken_switch_chains",
+                                      "Context switches from a thread that was not seen to start "
+                                      "running. The time before each is charged to no thread."},
+    [KY_STAT_UNDEFINED_STACK_KEYS] = {"undefined_stack_keys",
+                                      "Uses of a stack key whose frames the trace never gives."},
+    [KY_STAT_UNMAPPED_SAMPLES] = {"unmapped_samples",
+                                  "Samples at an address in no known image, such as JIT code."},
+    [KY_STAT_UNDEFINED_COUNTER_VALUES] = {"undefined_counter_values",
+                                          "Values of a counter that the trace does not define."},
+};
+
+const KyStatInfo *ky_stat_info(KyStat stat)
+{
+    return &stats[stat];
+}

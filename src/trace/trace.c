@@ -1,0 +1,69 @@
+#include "trace/trace.h"
+
+#include <inttypes.h>
+
+void ky_trace_free(KyTrace *trace)
+{
+    if (!trace)
+        return;
+    for (size_t i = 0; i < trace->series.count; i++)
+        free(trace->series.items[i].readings.items);
+    free(trace->series.items);
+    free(trace->summary.disks.items);
+    free(trace->processes.items);
+    free(trace->threads.items);
+    free(trace->labels.items);
+    free(trace->images.items);
+    free(trace->samples.items);
+    free(trace->runs.items);
+    free(trace->polls.items);
+    free(trace->losses.items);
+    free(trace->anomalies.items);
+    free(trace->notices.items);
+    ky_pool_clear(&trace->texts.pool);
+    ky_pool_clear(&trace->modules);
+    ky_pool_clear(&trace->frames);
+    ky_pool_clear(&trace->stacks);
+    free(trace);
+}
+
+/* Adds "VERB 2 buffers and 1 event TAIL", unless both counts are 0. */
+static void warn_of_counts(KyStrings *warnings, const char *verb, uint64_t buffer_count,
+                           uint64_t event_count, const char *tail)
+{
+    if (buffer_count == 0 && event_count == 0)
+        return;
+    KyText text = {0};
+    ky_text_append(&text, verb);
+    if (buffer_count > 0)
+        ky_text_printf(&text, " %" PRIu64 " buffer%s%s", buffer_count, buffer_count > 1 ? "s" : "",
+                       event_count > 0 ? " and" : "");
+    if (event_count > 0)
+        ky_text_printf(&text, " %" PRIu64 " event%s", event_count, event_count > 1 ? "s" : "");
+    ky_text_append(&text, tail);
+    char *warning = ky_text_steal(&text);
+    KY_ARRAY_PUSH(warnings, warning);
+}
+
+void ky_trace_warnings(const KyTrace *trace, KyStrings *warnings)
+{
+    const uint64_t *stats = trace->stats;
+    if (!trace->summary.is_complete) {
+        char *warning =
+            ky_strdup_printf("is incomplete: it %s, and ends at its last whole record, after %s",
+                             stats[KY_STAT_UNCLOSED_FILE] ? "was never closed" : "is cut short",
+                             ky_format_duration(trace->summary.duration_ns).text);
+        KY_ARRAY_PUSH(warnings, warning);
+    }
+    warn_of_counts(warnings, "is damaged: at least", stats[KY_STAT_DAMAGED_BUFFERS],
+                   stats[KY_STAT_DAMAGED_RECORDS] + stats[KY_STAT_DAMAGED_EVENTS],
+                   " could not be read");
+    warn_of_counts(warnings, "lost", stats[KY_STAT_BUFFERS_LOST], trace->summary.events_lost,
+                   " while it was recorded, so its figures may be low");
+    if (stats[KY_STAT_NEWER_FORMAT]) {
+        char *warning = ky_strdup_printf("has format version %" PRIu32 ", and this Kymo knows "
+                                         "only %d: use a newer Kymo to see all of it",
+                                         trace->summary.format_version, KY_FORMAT_VERSION);
+        KY_ARRAY_PUSH(warnings, warning);
+    }
+}

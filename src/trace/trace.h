@@ -1,0 +1,162 @@
+/* A trace: everything that was imported, as rows. It never changes, so any thread may read it.
+ *
+ * Rows refer to each other by index, or KY_NONE; pids and tids are only attributes, and repeat.
+ * Names are ids in `texts`, and 0 is "". Times are nanoseconds from the trace's start. A start of
+ * KY_NULL is before the trace, and an end of KY_NULL after it.
+ */
+#pragma once
+
+#include "etl/reader.h"
+#include "event/kymo_events.h"
+#include "table/table.h"
+#include "trace/statistics.h"
+
+typedef struct {
+    int64_t start_ns, end_ns;
+} KyLifetime;
+
+typedef struct {
+    uint32_t pid, parent_pid; /* the parent may be KY_ID_UNKNOWN */
+    uint32_t name, command;   /* the last it had */
+    KyLifetime life;
+    KyCell exit_code;
+} KyTraceProcess;
+
+typedef struct {
+    uint32_t process; /* KY_NONE if the trace never tells */
+    uint32_t tid, name;
+    KyLifetime life;
+} KyTraceThread;
+
+/* A thread, with the names that it and its process had for a while. */
+typedef struct {
+    uint32_t thread, thread_name, process_name;
+} KyTraceLabel;
+
+/* A file of code. Its identity is a build id, or a PDB's GUID and age, or "". */
+typedef struct {
+    uint32_t name, path, identity, symbol_file;
+} KyTraceModule;
+
+typedef struct {
+    uint32_t process, module;
+    uint64_t base, size_bytes;
+    uint64_t code_start, code_offset; /* where its code starts, and the relative address of that */
+    KyLifetime life;
+} KyTraceImage;
+
+typedef struct {
+    uint64_t module;  /* KY_NONE if no image held the address */
+    uint64_t address; /* relative to the module, if there is one */
+} KyTraceFrame;
+
+typedef struct {
+    int64_t time_ns;
+    uint32_t weight_ns;
+    uint32_t label;
+    uint32_t frame, stack; /* KY_NONE for a sample with no address */
+    uint16_t cpu;
+} KyTraceSample;
+
+/* A thread on a processor, from one context switch to the next. */
+typedef struct {
+    int64_t from_ns, to_ns;
+    uint32_t thread;
+    uint16_t cpu;
+} KyTraceRun;
+
+/* The CPU time that a thread used between two polls. */
+typedef struct {
+    int64_t from_ns, to_ns, cpu_ns;
+    uint32_t thread;
+} KyTracePoll;
+
+typedef struct {
+    int64_t time_ns, interval_ns; /* it stands for the interval that ends at its time */
+    double value;                 /* NaN is a gap */
+} KyTraceReading;
+
+typedef struct {
+    uint32_t path;                      /* without a host */
+    uint32_t object, instance, counter; /* its parts; KY_NONE for one that it lacks */
+    KyCounterUnit unit;
+    KY_ARRAY(KyTraceReading) readings;
+} KyTraceSeries;
+
+typedef struct {
+    int64_t from_ns, to_ns;
+    uint64_t count;
+    uint32_t cpu; /* KY_NONE if it may have been any */
+} KyTraceLoss;
+
+/* Something odd that the recorder counted. */
+typedef struct {
+    uint32_t name;
+    uint64_t count;
+} KyTraceAnomaly;
+
+typedef struct {
+    uint32_t number, name, model;
+    uint64_t size_bytes;
+} KyTraceDisk;
+
+/* Texts are 0, and numbers too, where the trace does not tell. */
+typedef struct {
+    KyLogfile logfile; /* only its clock and processors, unless the trace is from a file */
+    int64_t duration_ns;
+    bool is_complete; /* false if it was never closed or is cut; it then ends at its last record */
+    uint64_t record_count, switch_count;
+    uint64_t events_lost; /* may be more than the losses whose place is known */
+    KyCoverage coverage;
+
+    uint32_t format_version; /* 0 unless Kymo recorded it */
+    uint32_t kymo_version, set_name, note, stop_reason;
+
+    uint32_t host, os, kernel, processor;
+    uint64_t memory_bytes;
+    KY_ARRAY(KyTraceDisk) disks;
+} KyTraceSummary;
+
+typedef struct {
+    KyTraceSummary summary;
+    KyTexts texts;
+
+    KY_ARRAY(KyTraceProcess) processes;
+    KY_ARRAY(KyTraceThread) threads;
+    KY_ARRAY(KyTraceLabel) labels;
+    KY_ARRAY(KyTraceImage) images;
+    KyPool modules; /* of KyTraceModule */
+    KyPool frames;  /* of KyTraceFrame */
+    KyPool stacks;  /* whose frames are ids in `frames` */
+
+    KY_ARRAY(KyTraceSample) samples; /* in time order */
+    KY_ARRAY(KyTraceRun) runs;
+    KY_ARRAY(KyTracePoll) polls;
+    KY_ARRAY(KyTraceSeries) series;
+
+    KY_ARRAY(KyTraceLoss) losses;
+    KY_ARRAY(KyTraceAnomaly) anomalies;
+    KY_ARRAY(uint32_t) notices;
+    uint64_t stats[KY_STAT_COUNT];
+} KyTrace;
+
+void ky_trace_free(KyTrace *trace); /* accepts NULL */
+
+static inline const char *ky_trace_text(const KyTrace *trace, uint32_t text)
+{
+    return ky_texts_get(&trace->texts, text);
+}
+
+static inline const KyTraceModule *ky_trace_module(const KyTrace *trace, uint32_t module)
+{
+    return ky_pool_item(&trace->modules, module);
+}
+
+static inline const KyTraceFrame *ky_trace_frame(const KyTrace *trace, uint32_t frame)
+{
+    return ky_pool_item(&trace->frames, frame);
+}
+
+/* Adds a sentence for each reason to distrust the trace: it is incomplete, damaged, lost events
+ * or is of a newer format. Each reads on from the file's name, as in "is incomplete: ...". */
+void ky_trace_warnings(const KyTrace *trace, KyStrings *warnings);
