@@ -1,0 +1,89 @@
+/* The table `counters`. Its derived block lists the readings of all series in time order. */
+#include "analysis/tables.h"
+#include "table/sort.h"
+
+enum { TIME, HOST, PATH, OBJECT, INSTANCE, COUNTER, VALUE };
+
+static const KyColumn columns[] = {
+    [TIME] = {.name = "time_ms", KY_COLUMN_TIME},
+    [HOST] = {.name = "host", KY_COLUMN_TEXT},
+    [PATH] = {.name = "path", KY_COLUMN_TEXT},
+    [OBJECT] = {.name = "object", KY_COLUMN_TEXT},
+    [INSTANCE] = {.name = "instance", KY_COLUMN_TEXT},
+    [COUNTER] = {.name = "counter", KY_COLUMN_TEXT},
+    [VALUE] = {.name = "value", KY_COLUMN_REAL, KY_AGGREGATE_AVG},
+};
+
+typedef struct {
+    uint32_t series, reading;
+} Place;
+
+typedef struct {
+    const KyTrace *trace;
+    const Place *places;
+} Readings;
+
+static const KyTraceReading *reading_at(const Readings *readings, uint32_t row)
+{
+    const Place place = readings->places[row];
+    return &readings->trace->series.items[place.series].readings.items[place.reading];
+}
+
+static KyCell read_counter(const KyTable *table, uint32_t row, size_t column)
+{
+    const Readings readings = {table->source, table->derived};
+    const KyTraceSeries *series = &readings.trace->series.items[readings.places[row].series];
+    switch (column) {
+    case TIME:
+        return reading_at(&readings, row)->time_ns;
+    case HOST:
+        return ky_cell_from_known_text(readings.trace->summary.host);
+    case PATH:
+        return series->path;
+    case OBJECT:
+        return ky_cell_from_id(series->object);
+    case INSTANCE:
+        return ky_cell_from_id(series->instance);
+    case COUNTER:
+        return ky_cell_from_id(series->counter);
+    default:
+        return ky_cell_from_real(reading_at(&readings, row)->value);
+    }
+}
+
+static int compare_times(const void *readings, uint32_t a, uint32_t b)
+{
+    const int64_t left = reading_at(readings, a)->time_ns, right = reading_at(readings, b)->time_ns;
+    return (left > right) - (left < right);
+}
+
+static void open_counters(KyTable *table, const KyTrace *trace, const KyQuery *query)
+{
+    (void)query;
+    size_t count = 0;
+    for (size_t i = 0; i < trace->series.count; i++)
+        count += trace->series.items[i].readings.count;
+    Place *places = ky_alloc(count, sizeof *places);
+    uint32_t *order = ky_alloc(count, sizeof *order);
+    for (uint32_t series = 0, row = 0; series < trace->series.count; series++) {
+        for (uint32_t i = 0; i < trace->series.items[series].readings.count; i++, row++) {
+            places[row] = (Place){series, i};
+            order[row] = row;
+        }
+    }
+    ky_sort_rows(order, count, compare_times, &(Readings){trace, places}, NULL);
+
+    Place *sorted = ky_alloc(count, sizeof *sorted);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = places[order[i]];
+    free(order);
+    free(places);
+    table->derived = sorted;
+    table->row_count = (uint32_t)count;
+}
+
+const KyTableKind ky_counters_table = {
+    {"counters", "Each reading of each counter", columns, KY_COUNT_OF(columns), TIME, TIME,
+     read_counter},
+    open_counters,
+};

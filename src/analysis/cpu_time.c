@@ -1,0 +1,72 @@
+/* A thread's CPU time comes from the best source that has seen it: switches, samples or polls. */
+#include <math.h>
+
+#include "analysis/tables.h"
+
+typedef enum { UNSEEN, POLLS, SAMPLES, SWITCHES } Source;
+
+typedef struct {
+    KyCell *times_ns;
+    uint8_t *sources;
+    int64_t from_ns, to_ns;
+} Tally;
+
+/* Sources must be charged best first. Time outside the range still shows that one saw the thread.
+ */
+static void charge(Tally *tally, uint32_t thread, Source source, int64_t cpu_ns)
+{
+    if (tally->sources[thread] > source)
+        return;
+    tally->sources[thread] = source;
+    tally->times_ns[thread] = ky_cell_add(tally->times_ns[thread], cpu_ns);
+}
+
+static int64_t overlap_ns(const Tally *tally, int64_t from_ns, int64_t to_ns)
+{
+    from_ns = KY_MAX(from_ns, tally->from_ns);
+    to_ns = KY_MIN(to_ns, tally->to_ns);
+    return to_ns > from_ns ? to_ns - from_ns : 0;
+}
+
+/* A poll does not tell when the thread ran, so its time is spread over the interval. */
+static int64_t polled_share_ns(const Tally *tally, const KyTrace *trace, const KyTracePoll *poll)
+{
+    const KyLifetime *life = &trace->threads.items[poll->thread].life;
+    const int64_t from_ns = KY_MIN(KY_MAX(poll->from_ns, life->start_ns), poll->to_ns - 1);
+    const double share =
+        (double)overlap_ns(tally, from_ns, poll->to_ns) / (double)(poll->to_ns - from_ns);
+    return llround((double)poll->cpu_ns * share);
+}
+
+KyCell *ky_thread_cpu_times(const KyTrace *trace, int64_t from_ns, int64_t to_ns)
+{
+    const size_t count = trace->threads.count;
+    Tally tally = {ky_alloc(count, sizeof(KyCell)), ky_alloc(count, 1), from_ns, to_ns};
+    for (size_t i = 0; i < trace->runs.count; i++) {
+        const KyTraceRun *run = &trace->runs.items[i];
+        charge(&tally, run->thread, SWITCHES, overlap_ns(&tally, run->from_ns, run->to_ns));
+    }
+    for (size_t i = 0; i < trace->samples.count; i++) {
+        const KyTraceSample *sample = &trace->samples.items[i];
+        const bool is_in_range = sample->time_ns >= from_ns && sample->time_ns < to_ns;
+        charge(&tally, trace->labels.items[sample->label].thread, SAMPLES,
+               is_in_range ? sample->weight_ns : 0);
+    }
+    const bool is_traced = trace->runs.count > 0 || trace->samples.count > 0;
+    const bool sees_all = trace->summary.coverage.all_processes;
+    for (size_t i = 0; !(is_traced && sees_all) && i < trace->polls.count; i++) {
+        const KyTracePoll *poll = &trace->polls.items[i];
+        charge(&tally, poll->thread, POLLS, polled_share_ns(&tally, trace, poll));
+    }
+
+    /* Linux does not sample idle, and tid 0 also stands for whatever was not traced. */
+    for (size_t i = 0; i < count; i++) {
+        const bool is_known = trace->threads.items[i].tid == 0
+                                  ? sees_all && tally.sources[i] != UNSEEN
+                                  : is_traced || trace->polls.count > 0;
+        if (!is_known)
+            tally.times_ns[i] = KY_NULL;
+    }
+    free(tally.sources);
+    return tally.times_ns;
+}
