@@ -16,6 +16,8 @@ static const KyCommand *const commands[] = {
     &ky_doctor_command,
 
     /* Reading. */
+    &ky_info_command,
+    &ky_report_command,
 
     NULL,
 };

@@ -19,4 +19,8 @@ cli_sources = files(
   'set_options.c',
 
   # Reading.
+  'info.c',
+  'open_trace.c',
+  'report.c',
+  'result_output.c',
 )

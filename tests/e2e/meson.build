@@ -4,4 +4,5 @@ script_tests += {
   # Recording.
 
   # Reading.
+  'e2e/corpus': {},
 }

@@ -1,0 +1,219 @@
+/* `kymo report`: a query on one of a trace's tables. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "analysis/analysis.h"
+#include "analysis/presets.h"
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/open_trace.h"
+#include "cli/result_output.h"
+
+enum { DEFAULT_ROW_COUNT = 50, DEFAULT_CHILD_COUNT = 3 };
+
+static const struct {
+    const char *option;
+    bool (*parse)(KyQuery *query, const char *text, KyError *error);
+} list_options[] = {
+    {"by", ky_query_parse_keys},
+    {"columns", ky_query_parse_columns},
+    {"where", ky_query_parse_filter},
+    {"sort", ky_query_parse_sort},
+};
+
+static bool parse_lists(const KyArguments *arguments, KyQuery *query, KyError *error)
+{
+    for (const KyGivenOption *given = arguments->options.items;
+         given && given < arguments->options.items + arguments->options.count; given++) {
+        for (size_t i = 0; i < KY_COUNT_OF(list_options); i++) {
+            if (strcmp(given->name, list_options[i].option) == 0 &&
+                !list_options[i].parse(query, given->value, error)) {
+                ky_error_prefix(error, "--%s", given->name);
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+static bool apply_preset(const KyArguments *arguments, KyResultFormat format, KyQuery *query,
+                         KyError *error)
+{
+    const char *name = ky_argument(arguments, "preset");
+    const bool is_bare = query->keys.count == 0 && query->columns.count == 0;
+    if (!name && !(format == KY_RESULT_TABLE && is_bare))
+        return true;
+    const KyPreset *preset =
+        name ? ky_preset_find(query->table, name, error) : ky_preset_at(query->table, 0);
+    if (preset)
+        ky_preset_apply(preset, query);
+    return preset != NULL;
+}
+
+static bool parse_shape(const KyArguments *arguments, KyQuery *query, KyError *error)
+{
+    static const char *const shapes[] = {"flat", "tree", "inverted", "inclusive", NULL};
+    int shape = (int)query->shape;
+    if (!ky_argument_choice(arguments, "shape", shapes, &shape, error))
+        return false;
+    query->shape = (KyShape)shape;
+    if (query->shape == KY_SHAPE_FLAT || query->keys.count > 0)
+        return true;
+    ky_error_set(error, KY_ERROR_USAGE, "--shape %s needs --by, as in --by process,stack",
+                 shapes[shape]);
+    return false;
+}
+
+static bool parse_limits(const KyArguments *arguments, KyResultFormat format, KyQuery *query,
+                         KyError *error)
+{
+    const bool is_tree = query->shape == KY_SHAPE_TREE || query->shape == KY_SHAPE_INVERTED_TREE;
+    int64_t top_count = format != KY_RESULT_TABLE ? 0
+                        : is_tree                 ? DEFAULT_CHILD_COUNT
+                                                  : DEFAULT_ROW_COUNT;
+    if (!ky_argument_integer(arguments, "top", 0, INT64_MAX, &top_count, error) ||
+        !ky_argument_duration(arguments, "from", 0, &query->from_ns, error) ||
+        !ky_argument_duration(arguments, "to", 0, &query->to_ns, error))
+        return false;
+    query->top_count = (uint64_t)top_count;
+    if (query->from_ns < query->to_ns)
+        return true;
+    ky_error_set(error, KY_ERROR_USAGE, "--to must be later than --from");
+    return false;
+}
+
+static bool print_report(const KyArguments *arguments, const KyQuery *query, KyResultFormat format,
+                         KyError *error)
+{
+    KyTrace *trace = ky_cli_open_trace(arguments->operands.items[0], error);
+    KyTable *table = trace ? ky_analysis_open(trace, query, error) : NULL;
+    KyResult *result = table ? ky_pivot(table, query, NULL, error) : NULL;
+    const bool has_result = result != NULL;
+    if (has_result) {
+        ky_result_print(result, format);
+        fflush(stdout);
+        if (ky_result_omitted_count(result) > 0 && !ky_argument(arguments, "top"))
+            ky_console_say("%zu more not shown; --top 0 shows every row",
+                           ky_result_omitted_count(result));
+    }
+    ky_result_free(result);
+    ky_table_free(table);
+    ky_trace_free(trace);
+    return has_result;
+}
+
+static bool report_table(const KyArguments *arguments, KyResultFormat format, KyError *error)
+{
+    const KySchema *schema = ky_analysis_find(arguments->operands.items[1], error);
+    if (!schema)
+        return false;
+    KyQuery query;
+    ky_query_init(&query, schema->name);
+    const bool is_done =
+        parse_lists(arguments, &query, error) && apply_preset(arguments, format, &query, error) &&
+        parse_shape(arguments, &query, error) && parse_limits(arguments, format, &query, error) &&
+        print_report(arguments, &query, format, error);
+    ky_query_clear(&query);
+    return is_done;
+}
+
+/* How each format lists a table: what comes before its name, row count, summary, columns and
+ * presets and after them all, and what parts the names in a list. */
+static const struct {
+    const char *start, *between, *end;
+    const char *joints[6], *separator;
+} listings[] = {
+    [KY_RESULT_TABLE] =
+        {"", "\n", "", {"", " (rows: ", ")\n  ", "\n  Columns: ", "\n  Presets: ", "\n"}, ", "},
+    [KY_RESULT_CSV] =
+        {"table,rows,summary,columns,presets\n", "", "", {"", ",", ",\"", "\",", ",", "\n"}, " "},
+    [KY_RESULT_JSON] = {"[\n",
+                        ",\n",
+                        "\n]\n",
+                        {"{\"table\": \"", "\", \"rows\": ", ", \"summary\": \"",
+                         "\", \"columns\": [\"", "\"], \"presets\": [\"", "\"]}"},
+                        "\", \""},
+};
+
+static void list_table(const KyTrace *trace, const KySchema *schema, KyResultFormat format)
+{
+    KyQuery query;
+    ky_query_init(&query, schema->name);
+    KyTable *table = ky_analysis_open(trace, &query, NULL);
+    const char *const *joints = listings[format].joints, *separator = listings[format].separator;
+    printf("%s%s%s%" PRIu32 "%s%s", joints[0], schema->name, joints[1], table->row_count, joints[2],
+           schema->summary);
+    for (size_t i = 0; i < schema->column_count; i++)
+        printf("%s%s", i == 0 ? joints[3] : separator, schema->columns[i].name);
+    const KyPreset *preset;
+    for (size_t i = 0; (preset = ky_preset_at(schema->name, i)); i++)
+        printf("%s%s", i == 0 ? joints[4] : separator, preset->name);
+    fputs(joints[5], stdout);
+    ky_table_free(table);
+    ky_query_clear(&query);
+}
+
+static bool list_tables(const KyArguments *arguments, KyResultFormat format, KyError *error)
+{
+    for (size_t i = 0; i < arguments->options.count; i++) {
+        const char *name = arguments->options.items[i].name;
+        if (strcmp(name, "format") != 0) {
+            ky_error_set(error, KY_ERROR_USAGE, "--%s needs a TABLE; 'kymo report FILE' lists them",
+                         name);
+            return false;
+        }
+    }
+    KyTrace *trace = ky_cli_open_trace(arguments->operands.items[0], error);
+    if (!trace)
+        return false;
+    const KySchema *schema;
+    for (size_t i = 0; (schema = ky_analysis_schema(i)); i++) {
+        fputs(i == 0 ? listings[format].start : listings[format].between, stdout);
+        list_table(trace, schema, format);
+    }
+    fputs(listings[format].end, stdout);
+    ky_trace_free(trace);
+    return true;
+}
+
+static int run(const KyArguments *arguments, KyError *error)
+{
+    static const char *const formats[] = {"table", "csv", "json", NULL};
+    int format = KY_RESULT_TABLE;
+    const bool is_done = ky_argument_choice(arguments, "format", formats, &format, error) &&
+                         (arguments->operands.count > 1 ? report_table : list_tables)(
+                             arguments, (KyResultFormat)format, error);
+    return is_done ? KY_EXIT_OK : ky_exit_status(error);
+}
+
+static const KyOption options[] = {
+    {"by", "COL,...", .help = "A row for each distinct combination of these"},
+    {"columns", "COL,...", .help = "What to show; add :sum, :min, :max, :avg or :count"},
+    {"where", "'COL OP VALUE'",
+     .help = "Only rows that pass: = != < > or ~ (contains); repeatable"},
+    {"from", "TIME", .help = "Only from this long after the trace's start"},
+    {"to", "TIME", .help = "Only until this long after the trace's start"},
+    {"sort", "COL,...", .help = "Amounts fall and the rest rise, unless :asc or :desc follows"},
+    {"top", "N", .help = "At most N rows, or children of a row; 0 for all"},
+    {"shape", "SHAPE", .help = "flat (the default), tree, inverted or inclusive"},
+    {"preset", "NAME", .help = "Start from a built-in view"},
+    {"format", "FORMAT", .help = "table (the default), csv or json"},
+    {0},
+};
+
+const KyCommand ky_report_command = {
+    .name = "report",
+    .synopsis = "FILE [TABLE] [OPTIONS]",
+    .summary = "Print a table from a trace",
+    .details = "With no TABLE, lists the tables with their columns and presets.\n"
+               "\n"
+               "Examples:\n"
+               "  kymo report trace.etl threads --from 2s --to 3s\n"
+               "  kymo report trace.etl cpu-sampled --by module --where 'process = make'\n"
+               "  kymo report trace.etl cpu-sampled --preset call-tree\n"
+               "  kymo report trace.etl counters --where 'object = Memory' --format csv\n",
+    .options = options,
+    .min_operand_count = 1,
+    .max_operand_count = 2,
+    .run = run,
+};
