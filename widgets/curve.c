@@ -188,14 +188,14 @@ void ky_curve_add_line(const KyCurve *curve, KyGeometry *geometry, GdkRGBA color
     band.color.alpha *= 0.55f;
     add_between(curve, geometry, band, curve->maximum, curve->minimum);
 
-    g_autofree float *tops = g_new(float, 2 * (gsize)curve->count);
+    float *tops = g_new(float, 2 * (gsize)curve->count);
     float *bottoms = tops + curve->count;
     trace_centre(curve, dashes, tops, bottoms);
 
     /* The stroke is the centre swept by a round pen. */
     float radius = width / 2;
     int reach = (int)(radius * (float)curve->strips_per_pixel - 0.5f);
-    g_autofree float *pen = g_new(float, (gsize)reach + 1);
+    float *pen = g_new(float, (gsize)reach + 1);
     for (int i = 0; i <= reach; i++) {
         float distance = (float)i / (float)curve->strips_per_pixel;
         pen[i] = sqrtf(radius * radius - distance * distance);
@@ -213,6 +213,8 @@ void ky_curve_add_line(const KyCurve *curve, KyGeometry *geometry, GdkRGBA color
         }
         ky_geometry_add_strip(geometry, curve->area.x * curve->strips_per_pixel + i, top, bottom);
     }
+    g_free(pen);
+    g_free(tops);
 }
 
 void ky_curve_add_markers(const KyCurve *curve, KyGeometry *geometry, GdkRGBA color, guint style)

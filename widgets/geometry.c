@@ -71,10 +71,10 @@ typedef struct {
     float above, below;
 } Reach;
 
-/* How far a marker reaches from its centre line at a distance from its middle, all in radii. */
-static Reach marker_reach(KyMarker marker, float distance)
+/* How far a marker reaches from its centre line at an offset from its middle, all in radii. */
+static Reach marker_reach(KyMarker marker, float offset)
 {
-    float half = 0;
+    float half = 0, distance = fabsf(offset);
     switch (marker) {
     case KY_MARKER_TRIANGLE_UP:
         return (Reach){1 - 1.8f * distance, 0.8f};
@@ -95,8 +95,8 @@ static Reach marker_reach(KyMarker marker, float distance)
     case KY_MARKER_BOW_TIE:
         half = 0.1f + 0.8f * distance;
         break;
-    case KY_MARKER_BAR:
-        half = distance < 0.35f ? 1.15f : 0;
+    case KY_MARKER_TRIANGLE_RIGHT:
+        half = 0.55f * (1 - offset);
         break;
     }
     return (Reach){half, half};
@@ -106,7 +106,7 @@ void ky_geometry_add_marker(KyGeometry *geometry, KyMarker marker, float x, floa
 {
     int first = strip_at(geometry, x - radius), count = strip_at(geometry, x + radius) - first;
     for (int i = 0; i < count; i++) {
-        Reach reach = marker_reach(marker, fabsf((float)(2 * i + 1) / (float)count - 1));
+        Reach reach = marker_reach(marker, (float)(2 * i + 1) / (float)count - 1);
         ky_geometry_add_strip(geometry, first + i, y - reach.above * radius,
                               y + reach.below * radius);
     }

@@ -18,7 +18,7 @@ typedef enum {
     KY_MARKER_TRIANGLE_DOWN,
     KY_MARKER_PLUS,
     KY_MARKER_BOW_TIE,
-    KY_MARKER_BAR,
+    KY_MARKER_TRIANGLE_RIGHT,
 } KyMarker;
 
 /* A theme is dark when its text is light. */
