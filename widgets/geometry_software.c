@@ -62,7 +62,7 @@ GdkTexture *ky_geometry_rasterize(const KyGeometry *geometry)
     gsize stride_bytes = (gsize)geometry->width * sizeof(guint32);
     gsize size_bytes = stride_bytes * (gsize)geometry->height;
     guint32 *pixels = g_malloc0(size_bytes);
-    g_autofree guint8 *hatch_rows = g_malloc((gsize)geometry->height);
+    guint8 *hatch_rows = g_malloc((gsize)geometry->height);
 
     for (guint i = 0; i < geometry->layers->len; i++) {
         const KyInkLayer *layer = &g_array_index(geometry->layers, KyInkLayer, i);
@@ -77,6 +77,7 @@ GdkTexture *ky_geometry_rasterize(const KyGeometry *geometry)
                       hatch_rows, inks, pixels);
         }
     }
+    g_free(hatch_rows);
 
     g_autoptr(GBytes) bytes = g_bytes_new_take(pixels, size_bytes);
     return gdk_memory_texture_new(geometry->width, geometry->height, GDK_MEMORY_DEFAULT, bytes,

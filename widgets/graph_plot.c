@@ -95,7 +95,7 @@ static Extent measure_axis(KyGraph *graph, KyMeasure measure)
 {
     Extent extent = {0, 0};
     g_autoptr(KyCurve) curve = new_curve(graph, 1);
-    g_autofree float *stack = g_new0(float, (gsize)curve->count);
+    float *stack = g_new0(float, (gsize)curve->count);
     for (guint i = 0; i < graph->plotted->len; i++) {
         const KyPlotted *series = ky_graph_plotted(graph, i);
         if (series->measure != measure)
@@ -109,6 +109,7 @@ static Extent measure_axis(KyGraph *graph, KyMeasure measure)
             widen(&extent, curve->maximum[strip]);
         }
     }
+    g_free(stack);
     return extent;
 }
 
@@ -249,7 +250,7 @@ void ky_graph_build_geometry(KyGraph *graph, int scale)
         any_highlighted |= ky_graph_plotted(graph, i)->highlighted;
 
     g_autoptr(KyCurve) curve = new_curve(graph, scale);
-    g_autofree float *stack = g_new0(float, (gsize)curve->count);
+    float *stack = g_new0(float, (gsize)curve->count);
     for (Depth depth = 0; depth < DEPTH_COUNT; depth++) {
         for (guint i = 0; i < graph->plotted->len; i++) {
             const KyPlotted *series = ky_graph_plotted(graph, i);
@@ -265,4 +266,5 @@ void ky_graph_build_geometry(KyGraph *graph, int scale)
             }
         }
     }
+    g_free(stack);
 }

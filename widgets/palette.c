@@ -19,10 +19,11 @@ gboolean ky_palette_is_dark(const GdkRGBA *foreground)
 
 GdkRGBA ky_palette_color(guint style, gboolean dark)
 {
-    /* The hues follow Okabe and Ito's set, with lightness moved to keep a contrast of 3:1. */
+    /* The hues follow Okabe and Ito's set, moved to keep a contrast of 3:1 with the background
+     * while staying apart under simulated protanopia, deuteranopia and tritanopia. */
     static const guint32 colors[2][KY_PALETTE_COLOR_COUNT] = {
-        {0x1c6fc9, 0xd55e00, 0x00916e, 0xc2629c, 0xb08800, 0x4b2e9e, 0x2f9bc4, 0x4d4d4d},
-        {0x5aa2f5, 0xf5853a, 0x2cc49a, 0xe895c3, 0xeedd55, 0x9a78e8, 0xa0e4fa, 0xb4b4b4},
+        {0x1c6fc9, 0xe77119, 0x008355, 0xb95a92, 0x896100, 0x482c9c, 0x249ec5, 0x4d4d4d},
+        {0x64a3f3, 0xf5853a, 0x52d7a5, 0xee9bca, 0xeedd55, 0x867fff, 0xa2e7ff, 0x939491},
     };
     return from_hex(colors[dark != FALSE][style % KY_PALETTE_COLOR_COUNT]);
 }

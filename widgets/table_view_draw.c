@@ -46,12 +46,14 @@ static void draw_bar(KyPaint *paint, double percent, GdkRectangle box, GdkRGBA c
 
 static void draw_sparkline(KyPaint *paint, const KyCell *cell, GdkRectangle box, GdkRGBA color)
 {
+    if (cell->point_count == 0)
+        return;
     box = inset(box, 0, 3);
     g_autoptr(KyCurve) curve =
         ky_curve_new((GdkRectangle){0, 1, box.width, box.height - 2}, paint->scale);
     curve->high = cell->measure == KY_MEASURE_PERCENT ? 100 : G_MINFLOAT;
 
-    g_autofree KyGraphBucket *buckets = g_new(KyGraphBucket, cell->point_count);
+    KyGraphBucket *buckets = g_new(KyGraphBucket, cell->point_count);
     guint count = 0;
     for (guint i = 0; i < cell->point_count; i++) {
         float value = cell->points[i];
@@ -60,11 +62,10 @@ static void draw_sparkline(KyPaint *paint, const KyCell *cell, GdkRectangle box,
             curve->high = MAX(curve->high, value);
         }
     }
-    if (count == 0)
-        return;
 
     g_autoptr(KyGeometry) geometry = ky_geometry_new(box.width, box.height, paint->scale);
     ky_curve_sample(curve, buckets, count, 0, cell->point_count, 1);
+    g_free(buckets);
     ky_curve_add_small_graph(curve, geometry, color);
     ky_paint_geometry(paint, geometry, box.x, box.y);
 }
