@@ -143,7 +143,7 @@ bool ky_monitor_pump(KyMonitor *monitor)
 bool ky_monitor_select(KyMonitor *monitor, const KyStrings *paths, KyStrings *warnings,
                        KyError *error)
 {
-    if (warnings && !ky_counters_probe(monitor->root, paths, warnings, error))
+    if (paths && warnings && !ky_counters_probe(monitor->root, paths, warnings, error))
         return false;
     KyStrings all = list_paths(monitor->options.with_overview, paths);
     const bool is_selected = ky_counters_select(monitor->collector, &all, error);

@@ -49,7 +49,8 @@ KyBell *ky_monitor_bell(const KyMonitor *monitor);
 /* Brings the KyLive up to date, and returns whether it changed. Never waits. */
 bool ky_monitor_pump(KyMonitor *monitor);
 
-/* Replaces the user's counters from the next reading on. On failure nothing changes. */
+/* Replaces the user's counters, NULL for none, from the next reading on. On failure nothing
+ * changes. */
 bool ky_monitor_select(KyMonitor *monitor, const KyStrings *paths, KyStrings *warnings,
                        KyError *error);
 

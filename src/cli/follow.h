@@ -35,12 +35,3 @@ typedef struct {
 /* Returns at the pace's limit or on Ctrl+C. Readings go on at their pace while stdout is blocked,
  * and their text waits in memory, so a slow reader misses none. */
 bool ky_follow(const KyFollowing *following, KyError *error);
-
-/* Appends a JSON number, or null for a gap. */
-void ky_json_number(KyText *out, double value, int decimals);
-
-/* Appends {"time":"..." for the latest reading. */
-void ky_json_begin_reading(KyText *out, const KyLive *live);
-
-/* The local time of the latest reading, with milliseconds if the interval calls for them. */
-KyShortText ky_reading_clock_time(const KyLive *live, int64_t interval_ns);

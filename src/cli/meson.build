@@ -6,6 +6,7 @@ cli_sources = files(
   # Watching.
   'counters.c',
   'follow.c',
+  'reading_text.c',
   'screen_linux.c',
   'top.c',
   'top_screen.c',

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/escape.h"
-#include "cli/follow.h"
+#include "cli/reading_text.h"
 #include "cli/top_view.h"
 #include "counter/unit.h"
 

@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/follow.h"
+#include "cli/reading_text.h"
 #include "cli/watch_columns.h"
 #include "counter/unit.h"
 

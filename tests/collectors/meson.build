@@ -1,1 +1,6 @@
-unit_tests += {}
+fake_machine = files('fake_machine.c')
+unit_tests += {
+  'collectors/counter_objects': {'sources': fake_machine},
+  'collectors/counter_tasks': {'sources': fake_machine},
+  'collectors/counters': {'sources': fake_machine},
+}

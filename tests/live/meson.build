@@ -1,1 +1,11 @@
-unit_tests += {}
+top_sources = files(
+  '../../src/cli/reading_text.c',
+  '../../src/cli/top_screen.c',
+  '../../src/cli/top_text.c',
+)
+unit_tests += {
+  'live/history': {},
+  'live/live': {},
+  'live/monitor': {'sources': fake_machine, 'threads': true},
+  'live/top_screen': {'sources': [fake_machine, top_sources]},
+}
