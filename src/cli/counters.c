@@ -32,9 +32,9 @@ static char *path_of(const KyCounterInfo *info, const char *instance)
 
 static bool is_chosen(const Listing *listing, const KyCounterInfo *info)
 {
-    if (listing->pattern.object)
-        return ky_name_matches(listing->pattern.object, info->object) &&
-               ky_name_matches(listing->pattern.counter, info->counter);
+    if (listing->pattern.object && ky_name_matches(listing->pattern.object, info->object) &&
+        ky_name_matches(listing->pattern.counter, info->counter))
+        return true;
 
     /* Anything else is looked for in the path, which may be given in part and with any slashes. */
     char *path = path_of(info, info->has_instances ? "*" : NULL);

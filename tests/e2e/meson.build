@@ -1,5 +1,7 @@
 script_tests += {
   # Watching.
+  'e2e/top': {'alone': true},
+  'e2e/watch': {'alone': true},
 
   # Recording.
 
