@@ -17,7 +17,7 @@ typedef enum {
     KY_CELL_SPARKLINE, /* points and style; sorts by the sum of the points */
     KY_CELL_SWATCH,    /* style */
     KY_CELL_CHECK,     /* checked */
-} KyCellKind;
+} KyViewCellKind;
 
 /* The column's kind says which fields count. Pointers are valid until the next call on the model.
  */
@@ -30,7 +30,7 @@ typedef struct {
     guint style; /* see palette.h */
     gboolean checked;
     gboolean dimmed; /* for a row that has ended, say */
-} KyCell;
+} KyViewCell;
 
 #define KY_TYPE_TABLE_MODEL (ky_table_model_get_type())
 G_DECLARE_INTERFACE(KyTableModel, ky_table_model, KY, TABLE_MODEL, GObject)
@@ -42,8 +42,8 @@ struct _KyTableModelInterface {
     guint64 (*get_row_key)(KyTableModel *model, guint row);
 
     /* The cell arrives empty: zeroed, with a NAN number and the column's measure. */
-    void (*get_cell)(KyTableModel *model, guint row, guint column, KyCell *cell);
+    void (*get_cell)(KyTableModel *model, guint row, guint column, KyViewCell *cell);
 };
 
-/* Emits "changed". Call it after any change, before returning to the main loop. */
+/* Emits "rows-changed". Call it after any change, before returning to the main loop. */
 void ky_table_model_emit_changed(KyTableModel *model);

@@ -276,8 +276,8 @@ static void set_property(GObject *object, guint id, const GValue *value,
     } else if (id >= PROPERTY_HADJUSTMENT) {
         set_adjustment(view, id - PROPERTY_HADJUSTMENT, g_value_get_object(value));
     } else if (id == PROPERTY_MODEL) {
-        ky_input_follow(&view->model, g_value_get_object(value), "changed", G_CALLBACK(refresh),
-                        view);
+        ky_input_follow(&view->model, g_value_get_object(value), "rows-changed",
+                        G_CALLBACK(refresh), view);
         refresh(view);
     } else {
         g_free(*text_property(view, id));

@@ -23,7 +23,7 @@
 
 typedef struct {
     const char *title;
-    KyCellKind kind;
+    KyViewCellKind kind;
     KyMeasure measure;
     int width_chars; /* the least width; 0 picks one that suits the kind */
     gboolean expand; /* takes a share of the spare width */

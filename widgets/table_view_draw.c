@@ -7,7 +7,7 @@
 
 enum { ARROW_WIDTH = 14, CHECK_SIZE = 16, FILL_SWATCH_ROOM = 20 };
 
-static gboolean is_right_aligned(KyCellKind kind)
+static gboolean is_right_aligned(KyViewCellKind kind)
 {
     return kind == KY_CELL_ID || kind == KY_CELL_NUMBER || kind == KY_CELL_PERCENT;
 }
@@ -44,7 +44,7 @@ static void draw_bar(KyPaint *paint, double percent, GdkRectangle box, GdkRGBA c
     ky_paint_box(paint, box, ky_paint_fade(color, 0.35f));
 }
 
-static void draw_sparkline(KyPaint *paint, const KyCell *cell, GdkRectangle box, GdkRGBA color)
+static void draw_sparkline(KyPaint *paint, const KyViewCell *cell, GdkRectangle box, GdkRGBA color)
 {
     if (cell->point_count == 0)
         return;
@@ -103,11 +103,11 @@ static void draw_check(KyPaint *paint, gboolean checked, GdkRectangle box, GdkRG
 
 static void draw_cell(KyTableView *view, KyPaint *paint, int position, guint column)
 {
-    KyCellKind kind = ky_table_view_column(view, column)->spec.kind;
+    KyViewCellKind kind = ky_table_view_column(view, column)->spec.kind;
     GdkRectangle box =
         inset(ky_table_view_get_cell_area(view, position, column), KY_CELL_PADDING, 0);
     g_autofree char *text = ky_table_view_cell_text(view, position, column);
-    KyCell cell = ky_table_view_read_cell(view, position, column);
+    KyViewCell cell = ky_table_view_read_cell(view, position, column);
 
     gboolean selected = position == view->selected;
     GdkRGBA ink = selected ? paint->accent_text : paint->text;

@@ -9,7 +9,7 @@ static int row_under(KyTableView *view, double y)
     return y >= view->row_height && position < (int)view->rows->len ? position : KY_NO_POSITION;
 }
 
-static KyCellKind kind_of(KyTableView *view, int column)
+static KyViewCellKind kind_of(KyTableView *view, int column)
 {
     return ky_table_view_column(view, (guint)column)->spec.kind;
 }

@@ -43,7 +43,7 @@ static inline KyShownColumn *ky_table_view_column(KyTableView *view, guint colum
 
 /* table_view_rows.c: the model's rows, filtered and sorted. */
 void ky_table_view_arrange_rows(KyTableView *view);
-KyCell ky_table_view_read_cell(KyTableView *view, int position, guint column);
+KyViewCell ky_table_view_read_cell(KyTableView *view, int position, guint column);
 char *ky_table_view_cell_text(KyTableView *view, int position,
                               guint column); /* NULL if it has none */
 

@@ -4,16 +4,16 @@
 #include <math.h>
 #include <string.h>
 
-static KyCell read_cell(KyTableView *view, guint row, guint column)
+static KyViewCell read_cell(KyTableView *view, guint row, guint column)
 {
-    KyCell cell = {.number = NAN, .measure = ky_table_view_column(view, column)->spec.measure};
+    KyViewCell cell = {.number = NAN, .measure = ky_table_view_column(view, column)->spec.measure};
     KY_TABLE_MODEL_GET_IFACE(view->model)->get_cell(view->model, row, column, &cell);
     return cell;
 }
 
 static char *read_text(KyTableView *view, guint row, guint column)
 {
-    KyCell cell = read_cell(view, row, column);
+    KyViewCell cell = read_cell(view, row, column);
     switch (ky_table_view_column(view, column)->spec.kind) {
     case KY_CELL_TEXT:
         return g_utf8_make_valid(cell.text ? cell.text : "", -1);
@@ -29,7 +29,7 @@ static char *read_text(KyTableView *view, guint row, guint column)
     }
 }
 
-KyCell ky_table_view_read_cell(KyTableView *view, int position, guint column)
+KyViewCell ky_table_view_read_cell(KyTableView *view, int position, guint column)
 {
     return read_cell(view, g_array_index(view->rows, KyShownRow, position).row, column);
 }
@@ -48,7 +48,7 @@ static char *read_folded_text(KyTableView *view, guint row, guint column)
 static gboolean row_contains(KyTableView *view, guint row, const char *folded_filter)
 {
     for (guint column = 0; column < view->columns->len; column++) {
-        KyCellKind kind = ky_table_view_column(view, column)->spec.kind;
+        KyViewCellKind kind = ky_table_view_column(view, column)->spec.kind;
         if (kind != KY_CELL_TEXT && kind != KY_CELL_ID)
             continue;
         g_autofree char *text = read_folded_text(view, row, column);
@@ -67,14 +67,14 @@ typedef struct {
 static Sortable read_sortable(KyTableView *view, KyShownRow shown)
 {
     guint column = (guint)view->sort_column;
-    KyCellKind kind = ky_table_view_column(view, column)->spec.kind;
+    KyViewCellKind kind = ky_table_view_column(view, column)->spec.kind;
     if (kind == KY_CELL_TEXT) {
         /* This collation puts "worker 9" before "worker 10". */
         g_autofree char *text = read_folded_text(view, shown.row, column);
         return (Sortable){shown, *text ? 0 : NAN, g_utf8_collate_key_for_filename(text, -1)};
     }
 
-    KyCell cell = read_cell(view, shown.row, column);
+    KyViewCell cell = read_cell(view, shown.row, column);
     Sortable sortable = {shown, cell.number, NULL};
     if (kind == KY_CELL_CHECK || kind == KY_CELL_SWATCH)
         sortable.number = kind == KY_CELL_CHECK ? (guint)cell.checked : cell.style;

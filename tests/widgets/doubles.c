@@ -117,7 +117,7 @@ static guint64 get_row_key(KyTableModel *model, guint row)
     return FAKE_MODEL(model)->rows[row].key;
 }
 
-static void get_cell(KyTableModel *base, guint index, guint column, KyCell *cell)
+static void get_cell(KyTableModel *base, guint index, guint column, KyViewCell *cell)
 {
     FakeModel *model = FAKE_MODEL(base);
     const FakeRow *row = &model->rows[index];
