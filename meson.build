@@ -59,6 +59,14 @@ kymo = executable('kymo', cli_sources, c_args: strict_args, dependencies: app_de
 
 if with_gui
   subdir('widgets')
+  subdir('ui')
+  kymo_gui = executable(
+    'kymo-gui',
+    gui_sources,
+    c_args: strict_args,
+    dependencies: ui_dep,
+    install: true,
+  )
 endif
 
 if cmocka.found()

@@ -6,6 +6,7 @@ app_sources = files(
   'doctor.c',
   'recording.c',
   'sets.c',
+  'trace_counters.c',
 
   # Reading.
 )

@@ -49,6 +49,11 @@ int64_t ky_clock_filetime(const KyClock *clock, int64_t time_ticks)
            scale(since_origin(clock, time_ticks), KY_FILETIME_PER_SECOND, clock->ticks_per_second);
 }
 
+int64_t ky_filetime_to_unix_ns(int64_t filetime)
+{
+    return scale(filetime - KY_FILETIME_UNIX_EPOCH, KY_NS_PER_SECOND, KY_FILETIME_PER_SECOND);
+}
+
 static int days_in_year(int year)
 {
     return 365 + (year % 4 == 0 && (year % 100 != 0 || year % 400 == 0));

@@ -32,6 +32,8 @@ int64_t ky_clock_ns_to_ticks(const KyClock *clock, int64_t duration_ns);
 int64_t ky_clock_elapsed_ns(const KyClock *clock, int64_t time_ticks); /* since the origin */
 int64_t ky_clock_filetime(const KyClock *clock, int64_t time_ticks);
 
+int64_t ky_filetime_to_unix_ns(int64_t filetime);
+
 /* ISO 8601 in UTC, with 0 to 7 decimals: 2026-06-07T17:18:36.413Z. */
 KyShortText ky_format_utc(int64_t filetime, int decimals);
 

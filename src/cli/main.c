@@ -1,40 +1,99 @@
-/* `kymo`: picks the command. */
+/* `kymo`: runs a command, or opens the window. */
 #include <stdio.h>
 #include <string.h>
 
+#include "base/file.h"
+#include "base/program.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "etl/reader.h"
 
 static const KyCommand *const commands[] = {
-    /* Watching. */
-    &ky_top_command,
-    &ky_watch_command,
-    &ky_counters_command,
-
-    /* Recording. */
-    &ky_record_command,
-    &ky_doctor_command,
-
-    /* Reading. */
-    &ky_info_command,
-    &ky_report_command,
-
-    NULL,
+    &ky_top_command,  &ky_watch_command,  &ky_counters_command, &ky_record_command,
+    &ky_info_command, &ky_report_command, &ky_doctor_command,
 };
 
-static void print_help(void)
+static int print_help(void)
 {
-    puts("Usage: kymo COMMAND [OPTIONS]\n\nCommands:");
-    for (const KyCommand *const *command = commands; *command; command++)
-        printf("  %-10s %s\n", (*command)->name, (*command)->summary);
+    puts("Kymo: a live performance monitor, recorder and trace analyzer.\n\n"
+         "Usage: kymo                    Opens the dashboard\n"
+         "       kymo FILE               Opens a trace in the window\n"
+         "       kymo COMMAND [OPTIONS]\n\n"
+         "Commands:");
+    for (size_t i = 0; i < KY_COUNT_OF(commands); i++)
+        printf("  %-10s %s\n", commands[i]->name, commands[i]->summary);
+    puts("\n'kymo COMMAND --help' lists a command's options, and 'kymo --version' the version.");
+    return KY_EXIT_OK;
+}
+
+static const KyCommand *find_command(const char *name)
+{
+    for (size_t i = 0; name && i < KY_COUNT_OF(commands); i++) {
+        if (strcmp(commands[i]->name, name) == 0)
+            return commands[i];
+    }
+    return NULL;
+}
+
+/* Returns only if there is no window to be had, and then says why. */
+static void become_window(char **argv, const char *instead)
+{
+    KyError error = {.message = "there is no display"};
+    if (ky_has_display()) {
+        char *path = ky_program_sibling("kymo-gui");
+        ky_program_replace(path, argv, &error);
+        free(path);
+    }
+    ky_console_say("%s; running 'kymo %s' instead", error.message, instead);
+}
+
+static int refuse_word(const char *word)
+{
+    KyError error;
+    KyNearest nearest = {.typed = word + strspn(word, "-")};
+    for (size_t i = 0; i < KY_COUNT_OF(commands); i++)
+        ky_nearest_offer(&nearest, commands[i]->name);
+    ky_error_set(&error, KY_ERROR_USAGE, "there is no %s '%.100s'",
+                 *word == '-' ? "option" : "command or file", word);
+    if (!ky_nearest_suggest(&nearest, &error))
+        ky_error_append(&error, "; see 'kymo --help'");
+    ky_console_say("%s", error.message);
+    return KY_EXIT_USAGE;
+}
+
+/* A file that cannot be opened is refused here, where a script can see it. */
+static int open_files(char **argv)
+{
+    for (char **path = argv + 1; *path; path++) {
+        if (**path == '-' || (!ky_path_exists(*path) && !strpbrk(*path, "./\\")))
+            return refuse_word(*path);
+        KyError error;
+        KyEtlReader *reader = ky_etl_reader_open(*path, NULL, &error);
+        if (!reader) {
+            ky_console_say("%s", error.message);
+            return KY_EXIT_FAILURE;
+        }
+        ky_etl_reader_close(reader);
+    }
+    become_window(argv, ky_info_command.name);
+    return ky_command_main(&ky_info_command, argv + 1);
 }
 
 int main(int argc, char **argv)
 {
-    for (const KyCommand *const *command = commands; argc > 1 && *command; command++) {
-        if (strcmp(argv[1], (*command)->name) == 0)
-            return ky_command_main(*command, argv + 2);
+    if (argc < 2) {
+        become_window(argv, ky_top_command.name);
+        return ky_command_main(&ky_top_command, argv + argc);
     }
-    print_help();
-    return KY_EXIT_USAGE;
+    const char *word = argv[1];
+    if (strcmp(word, "--version") == 0) {
+        puts("kymo " KY_VERSION);
+        return KY_EXIT_OK;
+    }
+    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0) {
+        const KyCommand *topic = find_command(argv[2]);
+        return topic ? ky_command_main(topic, (char *[]){"--help", NULL}) : print_help();
+    }
+    const KyCommand *command = find_command(word);
+    return command ? ky_command_main(command, argv + 2) : open_files(argv);
 }

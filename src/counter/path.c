@@ -155,3 +155,14 @@ void ky_instance_format(KyText *out, const char *name, uint32_t index)
     if (index > 0 || split_index(name).index != NO_INDEX)
         ky_text_printf(out, "#%u", index);
 }
+
+bool ky_counter_text_matches(const char *pattern, const char *path)
+{
+    KyCounterPath pattern_parts = {0}, parts = {0};
+    const bool is_match = ky_counter_path_parse(pattern, &pattern_parts, NULL) &&
+                          ky_counter_path_parse(path, &parts, NULL) &&
+                          ky_counter_path_matches(&pattern_parts, &parts);
+    ky_counter_path_clear(&pattern_parts);
+    ky_counter_path_clear(&parts);
+    return is_match;
+}

@@ -32,6 +32,9 @@ void ky_counter_path_format(KyText *out, const KyCounterPath *path);
 /* Hosts are not compared. */
 bool ky_counter_path_matches(const KyCounterPath *pattern, const KyCounterPath *path);
 
+/* The same for paths as text. One that cannot be parsed matches nothing. */
+bool ky_counter_text_matches(const char *pattern, const char *path);
+
 /* Accepts NULL. */
 bool ky_has_wildcard(const char *pattern);
 

@@ -18,11 +18,11 @@ static const char *const overview_paths[] = {
 };
 
 const KyBuiltinSet ky_builtin_sets[] = {
-    {"cpu", "CPU", "Where the processors spend their time: samples with stacks",
-     .has_samples = true, .duration_ns = MINUTE_NS},
-    {"waits", "CPU and waits", "Also what each thread waits for, and who wakes it",
+    {"cpu", "CPU", "samples with stacks, to see where the time goes", .has_samples = true,
+     .duration_ns = MINUTE_NS},
+    {"waits", "CPU and waits", "also what each thread waits for, and who wakes it",
      .has_samples = true, .has_waits = true, .duration_ns = MINUTE_NS},
-    {"system-overview", "Counters only", "Processor, memory, disk and network; small and cheap",
+    {"system-overview", "Counters only", "processor, memory, disk and network; small and cheap",
      .counter_paths = overview_paths, .duration_ns = MINUTE_NS},
     {0},
 };

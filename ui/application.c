@@ -1,0 +1,145 @@
+#include "ui/application.h"
+
+#ifdef G_OS_UNIX
+#include <glib-unix.h>
+#endif
+
+#include "ui/live_window.h"
+#include "ui/trace_window.h"
+
+static void open_files(GApplication *application, GFile **files, int count)
+{
+    for (int i = 0; i < count; i++) {
+        g_autofree char *path = g_file_get_path(files[i]);
+        g_autofree char *uri = g_file_get_uri(files[i]);
+        gtk_window_present(ky_trace_window_new(GTK_APPLICATION(application), path ? path : uri));
+    }
+}
+
+static void on_file_chosen(GtkNativeDialog *dialog, int response, gpointer application)
+{
+    g_autoptr(GFile) file = gtk_file_chooser_get_file(GTK_FILE_CHOOSER(dialog));
+    if (response == GTK_RESPONSE_ACCEPT && file)
+        open_files(application, &file, 1);
+    g_object_unref(dialog);
+}
+
+static void add_filter(GtkFileChooser *chooser, const char *name, const char *const *patterns)
+{
+    g_autoptr(GtkFileFilter) filter = gtk_file_filter_new();
+    gtk_file_filter_set_name(filter, name);
+    for (; *patterns; patterns++)
+        gtk_file_filter_add_pattern(filter, *patterns);
+    gtk_file_chooser_add_filter(chooser, filter);
+}
+
+static void choose_file(GSimpleAction *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED,
+                        gpointer application)
+{
+    GtkFileChooserNative *dialog =
+        gtk_file_chooser_native_new("Open a Trace", gtk_application_get_active_window(application),
+                                    GTK_FILE_CHOOSER_ACTION_OPEN, NULL, NULL);
+    add_filter(GTK_FILE_CHOOSER(dialog), "Traces",
+               (const char *[]){"*.[eE][tT][lL]", "*.[eE][tT][lL].[zZ][iI][pP]", NULL});
+    add_filter(GTK_FILE_CHOOSER(dialog), "All files", (const char *[]){"*", NULL});
+    gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(dialog), TRUE);
+    g_signal_connect(dialog, "response", G_CALLBACK(on_file_chosen), application);
+    gtk_native_dialog_show(GTK_NATIVE_DIALOG(dialog));
+}
+
+static void show_about(GSimpleAction *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED,
+                       gpointer application)
+{
+    gtk_show_about_dialog(gtk_application_get_active_window(application), "version", KY_VERSION,
+                          "comments", "A live performance monitor, recorder and trace analyzer",
+                          "logo-icon-name", KY_APPLICATION_ID, "license-type", GTK_LICENSE_MIT_X11,
+                          NULL);
+}
+
+/* Windows are asked to close, so that a recording is saved first. */
+static gboolean close_windows(gpointer application)
+{
+    g_autoslist(GtkWindow) windows = NULL;
+    for (GList *item = gtk_application_get_windows(application); item; item = item->next)
+        windows = g_slist_prepend(windows, g_object_ref(item->data));
+    for (GSList *item = windows; item; item = item->next)
+        gtk_window_close(item->data);
+    return G_SOURCE_CONTINUE;
+}
+
+static void quit(GSimpleAction *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED,
+                 gpointer application)
+{
+    close_windows(application);
+}
+
+static void add_shortcuts(GtkApplication *application)
+{
+    static const struct {
+        const char *action, *keys[3];
+    } shortcuts[] = {
+        {"app.open", {"<Control>o"}},
+        {"app.quit", {"<Control>q"}},
+        {"window.close", {"<Control>w"}},
+        {"win.page::overview", {"<Alt>1"}},
+        {"win.page::counters", {"<Alt>2"}},
+        {"win.pause", {"<Control>p"}},
+        {"win.record", {"<Control>r"}},
+        {"win.record-options", {"<Control><Shift>r"}},
+        {"win.extend", {"<Control>e"}},
+        {"win.find", {"<Control>f"}},
+        {"win.add-counters", {"<Control>n"}},
+        {"win.remove-counter", {"<Control>d"}},
+        {"win.graph-mode::line", {"<Control>1"}},
+        {"win.graph-mode::area", {"<Control>2"}},
+        {"win.graph-mode::stacked", {"<Control>3"}},
+        {"win.graph-mode::bars", {"<Control>4"}},
+        {"win.zoom-in", {"<Control>plus", "<Control>equal"}},
+        {"win.zoom-out", {"<Control>minus"}},
+        {"win.zoom-fit", {"<Control>0"}},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(shortcuts); i++)
+        gtk_application_set_accels_for_action(application, shortcuts[i].action, shortcuts[i].keys);
+}
+
+static void start_up(GtkApplication *application)
+{
+    static const GActionEntry actions[] = {
+        {.name = "open", .activate = choose_file},
+        {.name = "about", .activate = show_about},
+        {.name = "quit", .activate = quit},
+    };
+    g_action_map_add_action_entries(G_ACTION_MAP(application), actions, G_N_ELEMENTS(actions),
+                                    application);
+    g_autoptr(GPropertyAction) dark = g_property_action_new("dark", gtk_settings_get_default(),
+                                                            "gtk-application-prefer-dark-theme");
+    g_action_map_add_action(G_ACTION_MAP(application), G_ACTION(dark));
+    add_shortcuts(application);
+
+    g_autoptr(GtkCssProvider) style = gtk_css_provider_new();
+    gtk_css_provider_load_from_resource(style, KY_RESOURCE("style.css"));
+    gtk_style_context_add_provider_for_display(gdk_display_get_default(), GTK_STYLE_PROVIDER(style),
+                                               GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
+    gtk_window_set_default_icon_name(KY_APPLICATION_ID);
+#ifdef G_OS_UNIX
+    g_unix_signal_add(SIGINT, close_windows, application);
+    g_unix_signal_add(SIGTERM, close_windows, application);
+    g_unix_signal_add(SIGHUP, close_windows, application);
+#endif
+}
+
+static void activate(GtkApplication *application)
+{
+    gtk_window_present(ky_live_window_new(application));
+}
+
+GtkApplication *ky_application_new(void)
+{
+    /* Each start is its own process: `kymo` runs until its window closes, with its own rights. */
+    GtkApplication *application = gtk_application_new(
+        KY_APPLICATION_ID, G_APPLICATION_HANDLES_OPEN | G_APPLICATION_NON_UNIQUE);
+    g_signal_connect(application, "startup", G_CALLBACK(start_up), NULL);
+    g_signal_connect(application, "activate", G_CALLBACK(activate), NULL);
+    g_signal_connect(application, "open", G_CALLBACK(open_files), NULL);
+    return application;
+}

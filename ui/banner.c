@@ -1,0 +1,82 @@
+#include "ui/banner.h"
+
+#include "ui/application.h"
+#include "ui/label.h"
+
+struct _KyBanner {
+    GtkBox parent;
+    GtkImage *icon;
+    GtkLabel *title_label, *path_label, *details_label;
+    GtkWidget *file_buttons;
+    GFile *file;
+};
+
+G_DEFINE_FINAL_TYPE(KyBanner, ky_banner, GTK_TYPE_BOX)
+
+void ky_banner_show(KyBanner *self, KyBannerTone tone, const char *title, const char *details,
+                    const char *path)
+{
+    static const struct {
+        const char *icon_name, *style;
+    } looks[] = {
+        [KY_BANNER_SUCCESS] = {"emblem-ok-symbolic", NULL},
+        [KY_BANNER_CAUTION] = {"dialog-warning-symbolic", "caution"},
+        [KY_BANNER_FAILURE] = {"dialog-error-symbolic", "failure"},
+    };
+    g_autofree char *shown_path = path ? ky_displayable(path) : NULL;
+    g_clear_object(&self->file);
+    self->file = path ? g_file_new_for_path(path) : NULL;
+    gtk_image_set_from_icon_name(self->icon, looks[tone].icon_name);
+    gtk_widget_set_css_classes(GTK_WIDGET(self),
+                               (const char *[]){"banner", looks[tone].style, NULL});
+    ky_label_show(self->title_label, title);
+    ky_label_show(self->path_label, shown_path);
+    ky_label_show(self->details_label, details);
+    gtk_widget_set_visible(self->file_buttons, path != NULL);
+    gtk_widget_show(GTK_WIDGET(self));
+}
+
+static void act(GtkWidget *widget, const char *action, GVariant *parameter G_GNUC_UNUSED)
+{
+    KyBanner *self = KY_BANNER(widget);
+    if (g_str_equal(action, "banner.dismiss")) {
+        gtk_widget_hide(widget);
+    } else if (g_str_equal(action, "banner.open")) {
+        g_application_open(g_application_get_default(), &self->file, 1, "");
+    } else if (g_str_equal(action, "banner.copy-path")) {
+        g_autofree char *path = g_file_get_parse_name(self->file);
+        gdk_clipboard_set_text(gtk_widget_get_clipboard(widget), path);
+    } else {
+        g_autoptr(GFile) folder = g_file_get_parent(self->file);
+        g_autofree char *uri = g_file_get_uri(folder);
+        gtk_show_uri(GTK_WINDOW(gtk_widget_get_root(widget)), uri, GDK_CURRENT_TIME);
+    }
+}
+
+static void finalize(GObject *object)
+{
+    g_clear_object(&KY_BANNER(object)->file);
+    G_OBJECT_CLASS(ky_banner_parent_class)->finalize(object);
+}
+
+static void ky_banner_class_init(KyBannerClass *class)
+{
+    GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
+    G_OBJECT_CLASS(class)->finalize = finalize;
+    gtk_widget_class_set_accessible_role(widget, GTK_ACCESSIBLE_ROLE_ALERT);
+    gtk_widget_class_install_action(widget, "banner.dismiss", NULL, act);
+    gtk_widget_class_install_action(widget, "banner.open", NULL, act);
+    gtk_widget_class_install_action(widget, "banner.copy-path", NULL, act);
+    gtk_widget_class_install_action(widget, "banner.show-folder", NULL, act);
+    gtk_widget_class_set_template_from_resource(widget, KY_RESOURCE("banner.ui"));
+    gtk_widget_class_bind_template_child(widget, KyBanner, icon);
+    gtk_widget_class_bind_template_child(widget, KyBanner, title_label);
+    gtk_widget_class_bind_template_child(widget, KyBanner, path_label);
+    gtk_widget_class_bind_template_child(widget, KyBanner, details_label);
+    gtk_widget_class_bind_template_child(widget, KyBanner, file_buttons);
+}
+
+static void ky_banner_init(KyBanner *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
+}

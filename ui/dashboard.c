@@ -1,0 +1,109 @@
+#include "ui/dashboard.h"
+
+struct _KyDashboard {
+    GObject parent;
+    KyMonitor *monitor;
+    GSource *wake;
+    KyTimeView *view;
+    gint64 held_ns;
+};
+
+G_DEFINE_FINAL_TYPE(KyDashboard, ky_dashboard, G_TYPE_OBJECT)
+
+static guint updated_signal;
+
+static void wake_main_loop(void *source)
+{
+    g_source_set_ready_time(source, 0);
+}
+
+static gboolean dispatch_wake(GSource *source, GSourceFunc callback, gpointer data)
+{
+    g_source_set_ready_time(source, -1);
+    return callback(data);
+}
+
+static gboolean pump(gpointer data)
+{
+    KyDashboard *self = data;
+    if (!ky_monitor_pump(self->monitor))
+        return G_SOURCE_CONTINUE;
+
+    const KyLive *live = ky_dashboard_get_live(self);
+    const KyLiveSeries *cpu = ky_live_series_by_path(live, KY_PATH_CPU);
+    const gint64 last_ns = ky_live_status(live)->end_ns;
+    int64_t first_ns = 0, end_ns;
+    if (cpu)
+        ky_history_span(cpu->history, &first_ns, &end_ns);
+    self->held_ns = last_ns - first_ns;
+    g_signal_emit(self, updated_signal, 0);
+    ky_time_view_set_extent(self->view, first_ns, last_ns);
+    return G_SOURCE_CONTINUE;
+}
+
+static void finalize(GObject *object)
+{
+    KyDashboard *self = KY_DASHBOARD(object);
+    ky_monitor_free(self->monitor);
+    g_source_destroy(self->wake);
+    g_source_unref(self->wake);
+    g_object_unref(self->view);
+    G_OBJECT_CLASS(ky_dashboard_parent_class)->finalize(object);
+}
+
+static void ky_dashboard_class_init(KyDashboardClass *class)
+{
+    G_OBJECT_CLASS(class)->finalize = finalize;
+    updated_signal = g_signal_new("updated", KY_TYPE_DASHBOARD, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                  NULL, G_TYPE_NONE, 0);
+}
+
+static void ky_dashboard_init(KyDashboard *self)
+{
+    static GSourceFuncs wake_functions = {.dispatch = dispatch_wake};
+    self->view = ky_time_view_new();
+    self->wake = g_source_new(&wake_functions, sizeof(GSource));
+    g_source_set_callback(self->wake, pump, self, NULL);
+    g_source_attach(self->wake, NULL);
+}
+
+KyDashboard *ky_dashboard_new(KyError *error)
+{
+    g_autoptr(KyDashboard) self = g_object_new(KY_TYPE_DASHBOARD, NULL);
+    const KyMonitorOptions options = {.with_overview = true,
+                                      .interval_ns = KY_DASHBOARD_INTERVAL_NS,
+                                      .live.history_capacity = KY_HISTORY_LIVE_CAPACITY,
+                                      .wake = wake_main_loop,
+                                      .context = self->wake};
+    self->monitor = ky_monitor_start(&options, NULL, error);
+    if (!self->monitor)
+        return NULL;
+    ky_time_view_set_wall_clock(
+        self->view, ky_filetime_to_unix_ns(ky_monitor_clock(self->monitor)->origin_filetime));
+    return g_steal_pointer(&self);
+}
+
+KyMonitor *ky_dashboard_get_monitor(KyDashboard *self)
+{
+    return self->monitor;
+}
+
+const KyLive *ky_dashboard_get_live(KyDashboard *self)
+{
+    return ky_monitor_live(self->monitor);
+}
+
+KyTimeView *ky_dashboard_get_time_view(KyDashboard *self)
+{
+    return self->view;
+}
+
+gint64 ky_dashboard_get_now_ns(KyDashboard *self)
+{
+    return ky_clock_elapsed_ns(ky_monitor_clock(self->monitor), ky_now_ticks());
+}
+
+gint64 ky_dashboard_get_held_ns(KyDashboard *self)
+{
+    return self->held_ns;
+}

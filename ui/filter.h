@@ -1,0 +1,7 @@
+/* Joins a search entry to the table that it filters. */
+#pragma once
+
+#include "widgets/table_view.h"
+
+/* Typing filters, Enter moves on to the first row left, and Escape clears. */
+void ky_connect_filter(GtkWidget *search_entry, KyTableView *table);

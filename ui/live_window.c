@@ -1,0 +1,209 @@
+#include "ui/live_window.h"
+
+#include <math.h>
+
+#include "ui/application.h"
+#include "ui/banner.h"
+#include "ui/counters_page.h"
+#include "ui/label.h"
+#include "ui/overview_page.h"
+#include "ui/record_button.h"
+
+struct _KyLiveWindow {
+    GtkApplicationWindow parent;
+    GtkStack *pages;
+    KyOverviewPage *overview;
+    KyCountersPage *counters;
+    KyRecordButton *record_button;
+    KyBanner *banner;
+    GtkLabel *status_label;
+
+    KyDashboard *dashboard;
+    KyRecordJob *job;
+    GArray *bands; /* one for each recording */
+    gboolean closes_once_saved;
+};
+
+G_DEFINE_FINAL_TYPE(KyLiveWindow, ky_live_window, GTK_TYPE_APPLICATION_WINDOW)
+
+static void show_status(KyLiveWindow *self)
+{
+    const KyLiveStatus *live = ky_live_status(ky_dashboard_get_live(self->dashboard));
+    const gint64 held_seconds =
+        (ky_dashboard_get_held_ns(self->dashboard) + KY_NS_PER_SECOND / 2) / KY_NS_PER_SECOND;
+    const double own_percent =
+        ky_monitor_own_cpu_percent(ky_dashboard_get_monitor(self->dashboard));
+    const guint64 lost_count =
+        live->lost_record_count + ky_record_job_get_report(self->job)->status.file.lost_count;
+
+    g_autoptr(GString) status = g_string_new(NULL);
+    if (ky_time_view_get_paused(ky_dashboard_get_time_view(self->dashboard)))
+        g_string_append(status, "Paused; sampling goes on · ");
+    g_string_append_printf(status,
+                           "A reading every %s · %s held · %" G_GUINT64_FORMAT " events lost",
+                           ky_format_duration(KY_DASHBOARD_INTERVAL_NS).text,
+                           ky_format_duration(held_seconds * KY_NS_PER_SECOND).text, lost_count);
+    if (!isnan(own_percent)) {
+        g_autofree char *own = ky_measure_format_steady(KY_MEASURE_PERCENT, own_percent);
+        g_string_append_printf(status, " · Kymo uses %s of a core", own);
+    }
+    gtk_label_set_text(self->status_label, status->str);
+}
+
+static void show_bands(KyLiveWindow *self)
+{
+    const KyGraphBand *bands = (KyGraphBand *)(void *)self->bands->data;
+    ky_graph_set_bands(ky_overview_page_get_graph(self->overview), bands, self->bands->len);
+    ky_graph_set_bands(ky_counter_view_get_graph(ky_counters_page_get_view(self->counters)), bands,
+                       self->bands->len);
+}
+
+static void tell_of_start(KyLiveWindow *self, const KyJobReport *report)
+{
+    const KyGraphBand band = {ky_dashboard_get_now_ns(self->dashboard) - report->status.elapsed_ns,
+                              G_MAXINT64, "Recording", FALSE};
+    g_array_append_val(self->bands, band);
+    show_bands(self);
+
+    g_autofree char *notices = ky_displayable_lines(&report->recording->notices);
+    if (*notices)
+        ky_banner_show(self->banner, KY_BANNER_CAUTION, "This recording lacks something", notices,
+                       NULL);
+    else
+        gtk_widget_hide(GTK_WIDGET(self->banner));
+}
+
+static void tell_of_end(KyLiveWindow *self, const KyJobReport *report)
+{
+    g_autofree char *cause = ky_displayable(report->error.message);
+    if (!report->recording) {
+        ky_banner_show(self->banner, KY_BANNER_FAILURE, "The recording could not start", cause,
+                       NULL);
+        return;
+    }
+    KyGraphBand *band = &g_array_index(self->bands, KyGraphBand, self->bands->len - 1);
+    band->end_ns = band->start_ns + report->status.elapsed_ns;
+    band->label = "Recorded";
+    show_bands(self);
+
+    const gboolean has_failed = report->error.code != KY_ERROR_NONE;
+    g_autofree char *summary = ky_recording_summary(&report->status);
+    g_autofree char *title =
+        g_strdup_printf("%s: %s", has_failed ? "The recording stopped early" : "Saved", summary);
+    g_autofree char *notices = ky_displayable_lines(&report->recording->notices);
+    ky_banner_show(self->banner,
+                   has_failed                                       ? KY_BANNER_FAILURE
+                   : *notices || report->status.file.lost_count > 0 ? KY_BANNER_CAUTION
+                                                                    : KY_BANNER_SUCCESS,
+                   title, has_failed ? cause : notices, report->recording->path);
+
+    /* The banner will not be there to read. */
+    if (self->closes_once_saved) {
+        g_autofree char *path = ky_displayable(report->recording->path);
+        g_printerr("kymo: saved %s (%s)\n", path, summary);
+    }
+}
+
+static void follow_job(KyLiveWindow *self)
+{
+    const KyJobReport *report = ky_record_job_get_report(self->job);
+    if (report->state == KY_JOB_RECORDING)
+        tell_of_start(self, report);
+    if (report->state == KY_JOB_IDLE)
+        tell_of_end(self, report);
+    if (report->state == KY_JOB_IDLE && self->closes_once_saved)
+        gtk_window_destroy(GTK_WINDOW(self));
+}
+
+static gboolean close_request(GtkWindow *window)
+{
+    KyLiveWindow *self = KY_LIVE_WINDOW(window);
+    if (ky_record_job_get_report(self->job)->state == KY_JOB_IDLE)
+        return GTK_WINDOW_CLASS(ky_live_window_parent_class)->close_request(window);
+    self->closes_once_saved = TRUE;
+    ky_record_job_stop(self->job);
+    return TRUE;
+}
+
+static void focus_filter(GSimpleAction *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED,
+                         gpointer window)
+{
+    KyLiveWindow *self = window;
+    if (gtk_stack_get_visible_child(self->pages) == GTK_WIDGET(self->overview))
+        ky_overview_page_focus_filter(self->overview);
+    else
+        ky_counter_view_focus_filter(ky_counters_page_get_view(self->counters));
+}
+
+static void go_live(KyLiveWindow *self)
+{
+    static const GActionEntry find = {.name = "find", .activate = focus_filter};
+    GActionMap *actions = G_ACTION_MAP(self);
+    KyTimeView *view = ky_dashboard_get_time_view(self->dashboard);
+    g_autoptr(GPropertyAction) pause = g_property_action_new("pause", view, "paused");
+    g_autoptr(GPropertyAction) page =
+        g_property_action_new("page", self->pages, "visible-child-name");
+    g_action_map_add_action(actions, G_ACTION(pause));
+    g_action_map_add_action(actions, G_ACTION(page));
+    g_action_map_add_action_entries(actions, &find, 1, self);
+
+    ky_overview_page_follow(self->overview, self->dashboard);
+    ky_counters_page_follow(self->counters, self->dashboard, actions);
+    ky_record_button_follow(self->record_button, self->job,
+                            ky_counters_page_get_paths(self->counters), actions);
+    g_signal_connect_object(self->dashboard, "updated", G_CALLBACK(show_status), self,
+                            G_CONNECT_SWAPPED);
+    g_signal_connect_object(view, "notify::paused", G_CALLBACK(show_status), self,
+                            G_CONNECT_SWAPPED);
+    g_signal_connect_object(self->job, "state-changed", G_CALLBACK(follow_job), self,
+                            G_CONNECT_SWAPPED);
+    show_status(self);
+}
+
+static void finalize(GObject *object)
+{
+    KyLiveWindow *self = KY_LIVE_WINDOW(object);
+    g_clear_object(&self->dashboard);
+    g_object_unref(self->job);
+    g_array_unref(self->bands);
+    G_OBJECT_CLASS(ky_live_window_parent_class)->finalize(object);
+}
+
+static void ky_live_window_class_init(KyLiveWindowClass *class)
+{
+    GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
+    G_OBJECT_CLASS(class)->finalize = finalize;
+    GTK_WINDOW_CLASS(class)->close_request = close_request;
+    g_type_ensure(KY_TYPE_BANNER);
+    g_type_ensure(KY_TYPE_OVERVIEW_PAGE);
+    g_type_ensure(KY_TYPE_COUNTERS_PAGE);
+    g_type_ensure(KY_TYPE_RECORD_BUTTON);
+    gtk_widget_class_set_template_from_resource(widget, KY_RESOURCE("live_window.ui"));
+    gtk_widget_class_bind_template_child(widget, KyLiveWindow, pages);
+    gtk_widget_class_bind_template_child(widget, KyLiveWindow, overview);
+    gtk_widget_class_bind_template_child(widget, KyLiveWindow, counters);
+    gtk_widget_class_bind_template_child(widget, KyLiveWindow, record_button);
+    gtk_widget_class_bind_template_child(widget, KyLiveWindow, banner);
+    gtk_widget_class_bind_template_child(widget, KyLiveWindow, status_label);
+}
+
+static void ky_live_window_init(KyLiveWindow *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
+    self->job = g_object_new(KY_TYPE_RECORD_JOB, NULL);
+    self->bands = g_array_new(FALSE, FALSE, sizeof(KyGraphBand));
+
+    KyError error;
+    self->dashboard = ky_dashboard_new(&error);
+    if (self->dashboard) {
+        go_live(self);
+        return;
+    }
+    g_autofree char *cause = ky_displayable(error.message);
+    ky_banner_show(self->banner, KY_BANNER_FAILURE, "This machine cannot be watched", cause, NULL);
+}
+
+GtkWindow *ky_live_window_new(GtkApplication *application)
+{
+    return g_object_new(KY_TYPE_LIVE_WINDOW, "application", application, NULL);
+}

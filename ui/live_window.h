@@ -1,0 +1,10 @@
+/* The dashboard's window: its pages, the Record button, and what became of a recording. */
+#pragma once
+
+#include <gtk/gtk.h>
+
+#define KY_TYPE_LIVE_WINDOW (ky_live_window_get_type())
+G_DECLARE_FINAL_TYPE(KyLiveWindow, ky_live_window, KY, LIVE_WINDOW, GtkApplicationWindow)
+
+/* Closing it first stops and saves any recording. */
+GtkWindow *ky_live_window_new(GtkApplication *application);

@@ -1,0 +1,38 @@
+ui_resources = import('gnome').compile_resources(
+  'resources',
+  'resources.gresource.xml',
+  source_dir: ['.', '../data'],
+  c_name: 'ky_ui',
+)
+
+ui_lib = static_library(
+  'ui',
+  files(
+    'add_counters_dialog.c',
+    'application.c',
+    'banner.c',
+    'catalogue_model.c',
+    'counter_view.c',
+    'counters_page.c',
+    'dashboard.c',
+    'filter.c',
+    'label.c',
+    'live_window.c',
+    'overview_page.c',
+    'record_button.c',
+    'record_job.c',
+    'series_list.c',
+    'thread_model.c',
+    'trace_window.c',
+  ),
+  c_args: strict_args,
+  dependencies: [app_dep, widgets_dep],
+)
+
+# The resources register themselves, so they are linked whole and without the strict warnings.
+ui_dep = declare_dependency(
+  link_with: ui_lib,
+  link_whole: static_library('ui-resources', ui_resources, dependencies: gtk),
+  dependencies: [app_dep, widgets_dep],
+)
+gui_sources = files('main.c')

@@ -1,0 +1,225 @@
+#include "ui/record_button.h"
+
+#include "base/text.h"
+#include "ui/application.h"
+#include "ui/label.h"
+
+#define EXTENSION_NS (30 * KY_NS_PER_SECOND)
+
+struct _KyRecordButton {
+    GtkBox parent;
+    GtkWidget *idle_controls, *busy_controls;
+    GtkLabel *duration_label, *progress_label, *duration_error, *folder_label;
+    GtkMenuButton *options_button;
+    GtkEditable *duration_entry, *note_entry;
+    GtkBox *set_choices;
+
+    KyRecordJob *job;
+    const KyStrings *counter_paths;
+    GSimpleActionGroup *options;
+    GSimpleAction *extend_action;
+    char *folder;
+};
+
+G_DEFINE_FINAL_TYPE(KyRecordButton, ky_record_button, GTK_TYPE_BOX)
+
+/* An empty duration is no limit. */
+static gboolean read_duration(KyRecordButton *self, KyCollectorSet *set, KyError *error)
+{
+    g_autofree char *text = g_strstrip(g_strdup(gtk_editable_get_text(self->duration_entry)));
+    set->duration_ns = 0;
+    return *text == '\0' || ky_set_read_duration(set, text, error);
+}
+
+static void show_duration(KyRecordButton *self)
+{
+    KyCollectorSet set = {0};
+    KyError error = {0};
+    const gboolean is_valid = read_duration(self, &set, &error);
+    g_autofree char *cause = ky_displayable(error.message);
+    ky_label_show(self->duration_error, cause);
+    gtk_label_set_text(self->duration_label, !is_valid ? "?"
+                                             : set.duration_ns > 0
+                                                 ? ky_format_countdown(set.duration_ns).text
+                                                 : "until stopped");
+}
+
+static void show_progress(KyRecordButton *self)
+{
+    const KyJobReport *report = ky_record_job_get_report(self->job);
+    const KyRecorderStatus *status = &report->status;
+    const gboolean counts_down = status->duration_ns > 0;
+    const gint64 shown_ns = counts_down ? status->duration_ns - status->elapsed_ns
+                                        : status->elapsed_ns - KY_NS_PER_SECOND;
+    g_autofree char *progress =
+        g_strdup_printf("%s%s · %s", ky_format_countdown(shown_ns).text, counts_down ? " left" : "",
+                        ky_format_size(status->file.size_bytes).text);
+    gtk_label_set_text(self->progress_label, report->state == KY_JOB_STARTING ? "Starting…"
+                                             : report->state == KY_JOB_SAVING ? "Saving…"
+                                                                              : progress);
+}
+
+static void show_state(KyRecordButton *self)
+{
+    const KyJobReport *report = ky_record_job_get_report(self->job);
+    gtk_widget_set_visible(self->idle_controls, report->state == KY_JOB_IDLE);
+    gtk_widget_set_visible(self->busy_controls, report->state != KY_JOB_IDLE);
+    g_simple_action_set_enabled(self->extend_action, report->state == KY_JOB_RECORDING &&
+                                                         report->status.duration_ns > 0);
+    show_progress(self);
+}
+
+static void show_options(GSimpleAction *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED,
+                         gpointer button)
+{
+    KyRecordButton *self = button;
+    if (gtk_widget_get_visible(self->idle_controls))
+        gtk_menu_button_popup(self->options_button);
+}
+
+static void start_or_stop(GSimpleAction *action, GVariant *parameter, gpointer button)
+{
+    KyRecordButton *self = button;
+    if (ky_record_job_get_report(self->job)->state != KY_JOB_IDLE) {
+        ky_record_job_stop(self->job);
+        return;
+    }
+    g_autoptr(GVariant) chosen =
+        g_action_group_get_action_state(G_ACTION_GROUP(self->options), "set");
+    KyCollectorSet set;
+    ky_set_init_builtin(&set, &ky_builtin_sets[g_variant_get_int32(chosen)]);
+    if (!read_duration(self, &set, NULL)) {
+        ky_set_clear(&set);
+        show_options(action, parameter, self);
+        return;
+    }
+    ky_string_set(&set.note, gtk_editable_get_text(self->note_entry));
+    for (size_t i = 0; i < self->counter_paths->count; i++)
+        ky_strings_add(&set.counter_paths, self->counter_paths->items[i]);
+    gtk_menu_button_popdown(self->options_button);
+    ky_record_job_start_take(self->job, &set, self->folder);
+}
+
+static void start_from_entry(KyRecordButton *self)
+{
+    start_or_stop(NULL, NULL, self);
+}
+
+static void extend(GSimpleAction *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED,
+                   gpointer button)
+{
+    ky_record_job_extend(KY_RECORD_BUTTON(button)->job, EXTENSION_NS);
+}
+
+static void use_duration(GSimpleAction *action G_GNUC_UNUSED, GVariant *text, gpointer button)
+{
+    gtk_editable_set_text(KY_RECORD_BUTTON(button)->duration_entry,
+                          g_variant_get_string(text, NULL));
+}
+
+static void take_folder(KyRecordButton *self, char *folder)
+{
+    g_autofree char *label = ky_displayable(folder);
+    gtk_label_set_text(self->folder_label, label);
+    g_free(self->folder);
+    self->folder = folder;
+}
+
+static void on_folder_chosen(GtkNativeDialog *dialog, int response, gpointer button)
+{
+    g_autoptr(GFile) folder = gtk_file_chooser_get_file(GTK_FILE_CHOOSER(dialog));
+    if (response == GTK_RESPONSE_ACCEPT && folder && g_file_peek_path(folder))
+        take_folder(button, g_file_get_path(folder));
+    g_object_unref(dialog);
+}
+
+static void choose_folder(GSimpleAction *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED,
+                          gpointer button)
+{
+    GtkFileChooserNative *dialog =
+        gtk_file_chooser_native_new("Save Recordings In", GTK_WINDOW(gtk_widget_get_root(button)),
+                                    GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, "_Select", NULL);
+    gtk_menu_button_popdown(KY_RECORD_BUTTON(button)->options_button);
+    gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(dialog), TRUE);
+    g_signal_connect_object(dialog, "response", G_CALLBACK(on_folder_chosen), button, 0);
+    gtk_native_dialog_show(GTK_NATIVE_DIALOG(dialog));
+}
+
+void ky_record_button_follow(KyRecordButton *self, KyRecordJob *job, const KyStrings *counter_paths,
+                             GActionMap *actions)
+{
+    static const GActionEntry entries[] = {
+        {.name = "record", .activate = start_or_stop},
+        {.name = "record-options", .activate = show_options},
+        {.name = "extend", .activate = extend},
+    };
+    g_action_map_add_action_entries(actions, entries, G_N_ELEMENTS(entries), self);
+    self->extend_action =
+        G_SIMPLE_ACTION(g_object_ref(g_action_map_lookup_action(actions, "extend")));
+    self->job = g_object_ref(job);
+    self->counter_paths = counter_paths;
+    g_signal_connect_object(job, "state-changed", G_CALLBACK(show_state), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(job, "progress", G_CALLBACK(show_progress), self, G_CONNECT_SWAPPED);
+    show_state(self);
+}
+
+static void add_set_choices(KyRecordButton *self)
+{
+    for (int i = 0; ky_builtin_sets[i].name; i++) {
+        const KyBuiltinSet *builtin = &ky_builtin_sets[i];
+        g_autofree char *text = g_strdup_printf("%s: %s", builtin->title, builtin->description);
+        GtkWidget *choice = gtk_check_button_new_with_label(text);
+        gtk_actionable_set_action_name(GTK_ACTIONABLE(choice), "options.set");
+        gtk_actionable_set_action_target(GTK_ACTIONABLE(choice), "i", i);
+        gtk_box_append(self->set_choices, choice);
+    }
+}
+
+static void finalize(GObject *object)
+{
+    KyRecordButton *self = KY_RECORD_BUTTON(object);
+    g_clear_object(&self->job);
+    g_clear_object(&self->extend_action);
+    g_object_unref(self->options);
+    g_free(self->folder);
+    G_OBJECT_CLASS(ky_record_button_parent_class)->finalize(object);
+}
+
+static void ky_record_button_class_init(KyRecordButtonClass *class)
+{
+    GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
+    G_OBJECT_CLASS(class)->finalize = finalize;
+    gtk_widget_class_set_template_from_resource(widget, KY_RESOURCE("record_button.ui"));
+    gtk_widget_class_bind_template_child(widget, KyRecordButton, idle_controls);
+    gtk_widget_class_bind_template_child(widget, KyRecordButton, busy_controls);
+    gtk_widget_class_bind_template_child(widget, KyRecordButton, duration_label);
+    gtk_widget_class_bind_template_child(widget, KyRecordButton, progress_label);
+    gtk_widget_class_bind_template_child(widget, KyRecordButton, duration_error);
+    gtk_widget_class_bind_template_child(widget, KyRecordButton, folder_label);
+    gtk_widget_class_bind_template_child(widget, KyRecordButton, options_button);
+    gtk_widget_class_bind_template_child(widget, KyRecordButton, duration_entry);
+    gtk_widget_class_bind_template_child(widget, KyRecordButton, note_entry);
+    gtk_widget_class_bind_template_child(widget, KyRecordButton, set_choices);
+    gtk_widget_class_bind_template_callback(widget, show_duration);
+    gtk_widget_class_bind_template_callback(widget, start_from_entry);
+}
+
+static void ky_record_button_init(KyRecordButton *self)
+{
+    static const GActionEntry entries[] = {
+        {.name = "set", .parameter_type = "i", .state = "0"},
+        {.name = "duration", .activate = use_duration, .parameter_type = "s"},
+        {.name = "folder", .activate = choose_folder},
+    };
+    gtk_widget_init_template(GTK_WIDGET(self));
+    self->options = g_simple_action_group_new();
+    g_action_map_add_action_entries(G_ACTION_MAP(self->options), entries, G_N_ELEMENTS(entries),
+                                    self);
+    gtk_widget_insert_action_group(GTK_WIDGET(self), "options", G_ACTION_GROUP(self->options));
+    add_set_choices(self);
+    gtk_editable_set_text(self->duration_entry,
+                          ky_format_countdown(ky_builtin_sets[0].duration_ns).text);
+
+    const char *documents = g_get_user_special_dir(G_USER_DIRECTORY_DOCUMENTS);
+    take_folder(self, g_build_filename(documents ? documents : g_get_home_dir(), "Kymo", NULL));
+}

@@ -1,0 +1,125 @@
+#include "ui/record_job.h"
+
+enum { PROGRESS_MS = 250 };
+
+/* The starting thread's, until it is done. */
+typedef struct {
+    KyCollectorSet set;
+    char *folder;
+    KyRecording *recording;
+    KyError error;
+} Start;
+
+struct _KyRecordJob {
+    GObject parent;
+    KyJobReport report;
+    gboolean stops_once_started;
+};
+
+G_DEFINE_FINAL_TYPE(KyRecordJob, ky_record_job, G_TYPE_OBJECT)
+
+static guint state_changed_signal, progress_signal;
+
+static void set_state(KyRecordJob *self, KyJobState state)
+{
+    self->report.state = state;
+    g_signal_emit(self, state_changed_signal, 0);
+}
+
+static gboolean check_progress(gpointer job)
+{
+    KyRecordJob *self = job;
+    KyJobReport *report = &self->report;
+    report->status = ky_recorder_status(report->recording->recorder);
+    if (!report->status.has_ended) {
+        g_signal_emit(self, progress_signal, 0);
+        return G_SOURCE_CONTINUE;
+    }
+    ky_recording_finish(report->recording, &report->status, &report->error);
+    set_state(self, KY_JOB_IDLE);
+    return G_SOURCE_REMOVE;
+}
+
+static void start_in_thread(GTask *task, gpointer job G_GNUC_UNUSED, gpointer data,
+                            GCancellable *cancellable G_GNUC_UNUSED)
+{
+    Start *start = data;
+    start->recording = ky_recording_start_take(
+        &start->set, &(KyRecordingOptions){.folder = start->folder}, &start->error);
+    g_task_return_boolean(task, TRUE);
+}
+
+static void on_started(GObject *job, GAsyncResult *result G_GNUC_UNUSED, gpointer data)
+{
+    KyRecordJob *self = KY_RECORD_JOB(job);
+    g_autofree Start *start = data;
+    g_free(start->folder);
+    self->report.recording = start->recording;
+    if (!start->recording) {
+        self->report.error = start->error;
+        set_state(self, KY_JOB_IDLE);
+        return;
+    }
+    self->report.status = ky_recorder_status(start->recording->recorder);
+    g_timeout_add_full(G_PRIORITY_DEFAULT, PROGRESS_MS, check_progress, g_object_ref(self),
+                       g_object_unref);
+    set_state(self, KY_JOB_RECORDING);
+    if (self->stops_once_started)
+        ky_record_job_stop(self);
+}
+
+void ky_record_job_start_take(KyRecordJob *self, KyCollectorSet *set, const char *folder)
+{
+    g_return_if_fail(self->report.state == KY_JOB_IDLE);
+    ky_recording_free(self->report.recording);
+    self->report = (KyJobReport){0};
+    self->stops_once_started = FALSE;
+
+    Start *start = g_new0(Start, 1);
+    start->set = *set;
+    start->folder = g_strdup(folder);
+    *set = (KyCollectorSet){0};
+    g_autoptr(GTask) task = g_task_new(self, NULL, on_started, start);
+    g_task_set_task_data(task, start, NULL);
+    g_task_run_in_thread(task, start_in_thread);
+    set_state(self, KY_JOB_STARTING);
+}
+
+void ky_record_job_extend(KyRecordJob *self, gint64 extra_ns)
+{
+    if (self->report.state == KY_JOB_RECORDING)
+        ky_recorder_extend(self->report.recording->recorder, extra_ns);
+}
+
+void ky_record_job_stop(KyRecordJob *self)
+{
+    self->stops_once_started = TRUE;
+    if (self->report.state != KY_JOB_RECORDING)
+        return;
+    ky_recorder_stop(self->report.recording->recorder, KY_STOP_USER);
+    set_state(self, KY_JOB_SAVING);
+}
+
+const KyJobReport *ky_record_job_get_report(KyRecordJob *self)
+{
+    return &self->report;
+}
+
+static void finalize(GObject *object)
+{
+    ky_recording_free(KY_RECORD_JOB(object)->report.recording);
+    G_OBJECT_CLASS(ky_record_job_parent_class)->finalize(object);
+}
+
+static void ky_record_job_class_init(KyRecordJobClass *class)
+{
+    G_OBJECT_CLASS(class)->finalize = finalize;
+    state_changed_signal = g_signal_new("state-changed", KY_TYPE_RECORD_JOB, G_SIGNAL_RUN_LAST, 0,
+                                        NULL, NULL, NULL, G_TYPE_NONE, 0);
+    progress_signal = g_signal_new("progress", KY_TYPE_RECORD_JOB, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                   NULL, G_TYPE_NONE, 0);
+}
+
+static void ky_record_job_init(KyRecordJob *self G_GNUC_UNUSED)
+{
+}

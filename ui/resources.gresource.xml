@@ -1,0 +1,15 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/org/kymo/Kymo">
+    <file>add_counters_dialog.ui</file>
+    <file>banner.ui</file>
+    <file>counter_view.ui</file>
+    <file>counters_page.ui</file>
+    <file>live_window.ui</file>
+    <file>overview_page.ui</file>
+    <file>record_button.ui</file>
+    <file>trace_window.ui</file>
+    <file>style.css</file>
+    <file alias="icons/scalable/apps/org.kymo.Kymo.svg">icons/org.kymo.Kymo.svg</file>
+  </gresource>
+</gresources>

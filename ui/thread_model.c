@@ -1,0 +1,179 @@
+#include "ui/thread_model.h"
+
+#include "base/escape.h"
+
+const KyTableViewColumn ky_thread_columns[] = {
+    [KY_THREADS_NAME] = {.title = "Thread",
+                         .kind = KY_CELL_TEXT,
+                         .width_chars = 16,
+                         .expand = TRUE},
+    [KY_THREADS_TID] = {.title = "TID", .kind = KY_CELL_ID},
+    [KY_THREADS_PROCESS] = {.title = "Process",
+                            .kind = KY_CELL_TEXT,
+                            .width_chars = 16,
+                            .expand = TRUE},
+    [KY_THREADS_PID] = {.title = "PID", .kind = KY_CELL_ID},
+    [KY_THREADS_CPU] = {.title = "CPU", .kind = KY_CELL_PERCENT, .measure = KY_MEASURE_PERCENT},
+    [KY_THREADS_HISTORY] = {.title = "Last minute",
+                            .kind = KY_CELL_SPARKLINE,
+                            .measure = KY_MEASURE_PERCENT,
+                            .expand = TRUE},
+    [KY_THREADS_STATE] = {.title = "State", .kind = KY_CELL_TEXT, .width_chars = 10},
+};
+
+typedef struct {
+    KyLiveThread thread;
+    float recent[KY_RECENT_READING_COUNT];
+} HeldThread;
+
+struct _KyThreadModel {
+    GObject parent;
+    KyDashboard *dashboard;
+    gint64 time_ns;
+    KyLiveThreadList rows;
+    HeldThread *held; /* while paused, what the rows point to */
+    KyArena held_names;
+    KyText text;
+    float recent[KY_RECENT_READING_COUNT];
+};
+
+static void init_table_model(KyTableModelInterface *model);
+
+G_DEFINE_FINAL_TYPE_WITH_CODE(KyThreadModel, ky_thread_model, G_TYPE_OBJECT,
+                              G_IMPLEMENT_INTERFACE(KY_TYPE_TABLE_MODEL, init_table_model))
+
+static const KyLiveThreads *threads_of(KyThreadModel *self)
+{
+    return ky_live_threads(ky_dashboard_get_live(self->dashboard));
+}
+
+static guint get_row_count(KyTableModel *model)
+{
+    return (guint)KY_THREAD_MODEL(model)->rows.count;
+}
+
+static guint64 get_row_key(KyTableModel *model, guint row)
+{
+    return KY_THREAD_MODEL(model)->rows.items[row]->key;
+}
+
+static const char *displayed(KyThreadModel *self, const char *name)
+{
+    ky_text_reset(&self->text);
+    ky_escape_display(&self->text, name);
+    return ky_text_string(&self->text);
+}
+
+static void get_cell(KyTableModel *model, guint row, guint column, KyViewCell *cell)
+{
+    KyThreadModel *self = KY_THREAD_MODEL(model);
+    const KyLiveThread *thread = self->rows.items[row];
+    switch (column) {
+    case KY_THREADS_NAME:
+        cell->text = displayed(self, thread->thread_name);
+        break;
+    case KY_THREADS_TID:
+        cell->number = thread->tid;
+        break;
+    case KY_THREADS_PROCESS:
+        cell->text = displayed(self, thread->process_name);
+        break;
+    case KY_THREADS_PID:
+        cell->number = thread->pid;
+        break;
+    case KY_THREADS_CPU:
+        cell->number = thread->cpu_percent;
+        break;
+    case KY_THREADS_HISTORY:
+        if (!self->held)
+            ky_live_threads_recent(threads_of(self), thread, self->recent);
+        cell->points = self->held ? self->held[row].recent : self->recent;
+        cell->point_count = KY_RECENT_READING_COUNT;
+        break;
+    default:
+        cell->text = ky_thread_state_name(thread->state);
+    }
+}
+
+static void init_table_model(KyTableModelInterface *model)
+{
+    model->get_row_count = get_row_count;
+    model->get_row_key = get_row_key;
+    model->get_cell = get_cell;
+}
+
+/* Busiest first, so that threads that tie in the view's order stand by how lately they ran. */
+static void refresh(KyThreadModel *self)
+{
+    const KyLiveStatus *status = ky_live_status(ky_dashboard_get_live(self->dashboard));
+    if (self->held)
+        return;
+    ky_live_threads_busiest(threads_of(self), status->reading_count > 0 ? SIZE_MAX : 0,
+                            &self->rows);
+    self->time_ns = status->end_ns;
+    ky_table_model_emit_changed(KY_TABLE_MODEL(self));
+}
+
+static void hold(KyThreadModel *self)
+{
+    self->held = ky_alloc(self->rows.count, sizeof *self->held);
+    for (size_t i = 0; i < self->rows.count; i++) {
+        const KyLiveThread *thread = self->rows.items[i];
+        HeldThread *held = &self->held[i];
+        held->thread = *thread;
+        held->thread.thread_name = ky_arena_strdup(&self->held_names, thread->thread_name);
+        held->thread.process_name = ky_arena_strdup(&self->held_names, thread->process_name);
+        ky_live_threads_recent(threads_of(self), thread, held->recent);
+        self->rows.items[i] = &held->thread;
+    }
+}
+
+static void let_go(KyThreadModel *self)
+{
+    g_clear_pointer(&self->held, free);
+    ky_arena_clear(&self->held_names);
+}
+
+static void follow_pause(KyThreadModel *self)
+{
+    if (!ky_time_view_get_paused(ky_dashboard_get_time_view(self->dashboard))) {
+        let_go(self);
+        refresh(self);
+    } else if (!self->held) {
+        hold(self);
+    }
+}
+
+static void finalize(GObject *object)
+{
+    KyThreadModel *self = KY_THREAD_MODEL(object);
+    let_go(self);
+    KY_ARRAY_CLEAR(&self->rows);
+    ky_text_clear(&self->text);
+    g_object_unref(self->dashboard);
+    G_OBJECT_CLASS(ky_thread_model_parent_class)->finalize(object);
+}
+
+static void ky_thread_model_class_init(KyThreadModelClass *class)
+{
+    G_OBJECT_CLASS(class)->finalize = finalize;
+}
+
+static void ky_thread_model_init(KyThreadModel *self G_GNUC_UNUSED)
+{
+}
+
+KyThreadModel *ky_thread_model_new(KyDashboard *dashboard)
+{
+    KyThreadModel *self = g_object_new(KY_TYPE_THREAD_MODEL, NULL);
+    self->dashboard = g_object_ref(dashboard);
+    g_signal_connect_object(dashboard, "updated", G_CALLBACK(refresh), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(ky_dashboard_get_time_view(dashboard), "notify::paused",
+                            G_CALLBACK(follow_pause), self, G_CONNECT_SWAPPED);
+    return self;
+}
+
+gint64 ky_thread_model_get_time_ns(KyThreadModel *self)
+{
+    return self->time_ns;
+}
