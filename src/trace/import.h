@@ -51,11 +51,6 @@ typedef struct {
 } KySeriesImport;
 
 typedef struct {
-    uint32_t stack; /* KY_NONE until the key is defined */
-    uint32_t use_count;
-} KyKeyImport;
-
-typedef struct {
     uint32_t nt_prefix, dos_prefix;
 } KyVolumePrefixes;
 
@@ -83,7 +78,7 @@ struct KyImporter {
 
     KY_ARRAY(KyRawSample) samples;
     KyPool raw_stacks; /* of addresses, innermost first */
-    KY_ARRAY(KyKeyImport) keys;
+    KY_ARRAY(uint32_t) keys; /* each one's raw stack, or KY_NONE until it is defined */
     KyMap undefined_keys;
     uint32_t sample_weight_ns;
 

@@ -120,9 +120,8 @@ void ky_import_stack_key_use(KyImporter *importer, uint16_t cpu, const KyStack *
     if (key == KY_NONE) {
         key = (uint32_t)importer->keys.count;
         ky_map_insert(&importer->undefined_keys, event->key)->number = key;
-        KY_ARRAY_PUSH(&importer->keys, (KyKeyImport){.stack = KY_NONE});
+        KY_ARRAY_PUSH(&importer->keys, KY_NONE);
     }
-    importer->keys.items[key].use_count++;
     Target target;
     if (aim(importer, cpu, event, &target))
         attach(importer, event, &target, key | KEYED);
@@ -133,7 +132,7 @@ void ky_import_stack_key_definition(KyImporter *importer, const KyStack *event)
     const uint32_t key = ky_import_find(&importer->undefined_keys, event->key);
     if (key == KY_NONE || event->frame_count == 0)
         return;
-    importer->keys.items[key].stack = keep_frames(importer, event);
+    importer->keys.items[key] = keep_frames(importer, event);
     ky_map_remove(&importer->undefined_keys, event->key);
 }
 
@@ -158,7 +157,7 @@ static uint32_t resolve_part(Resolver *resolver, uint32_t caller, uint32_t part)
 {
     const KyImporter *importer = resolver->importer;
     if (part != KY_NONE && part & KEYED)
-        part = importer->keys.items[part & ~KEYED].stack;
+        part = importer->keys.items[part & ~KEYED];
     if (part == KY_NONE)
         return caller;
     const uint32_t question[] = {resolver->process, resolver->epoch, caller, part};
@@ -195,10 +194,7 @@ static void resolve_sample(Resolver *resolver, const KyRawSample *raw, KyTraceSa
 void ky_import_finish_stacks(KyImporter *importer, const KyCancel *cancel)
 {
     KyTrace *trace = importer->trace;
-    for (size_t i = 0; i < importer->keys.count; i++) {
-        if (importer->keys.items[i].stack == KY_NONE)
-            trace->stats[KY_STAT_UNDEFINED_STACK_KEYS] += importer->keys.items[i].use_count;
-    }
+    trace->stats[KY_STAT_UNDEFINED_STACK_KEYS] = importer->undefined_keys.count;
     Resolver resolver = {.importer = importer, .spaces = ky_address_spaces_new(trace)};
     for (size_t i = 0; i < trace->samples.count && !ky_cancel_requested(cancel); i++)
         resolve_sample(&resolver, &importer->samples.items[i], &trace->samples.items[i]);

@@ -26,7 +26,7 @@ static const KyStatInfo stats[KY_STAT_COUNT] = {
                                       "Context switches from a thread that was not seen to start "
                                       "running. The time before each is charged to no thread."},
     [KY_STAT_UNDEFINED_STACK_KEYS] = {"undefined_stack_keys",
-                                      "Uses of a stack key whose frames the trace never gives."},
+                                      "Stack keys whose frames the trace never gives."},
     [KY_STAT_UNMAPPED_SAMPLES] = {"unmapped_samples",
                                   "Samples at an address in no known image, such as JIT code."},
     [KY_STAT_UNDEFINED_COUNTER_VALUES] = {"undefined_counter_values",
