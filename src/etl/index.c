@@ -173,6 +173,26 @@ static bool skip_damage(const KyEtlIndex *index, const KyEtlInput *input, uint64
     return true;
 }
 
+/* A compressed buffer's size can be wrong and yet possible. That shows when no buffer follows it,
+ * and one starts inside it. */
+static bool check_size(const KyEtlIndex *index, const KyEtlInput *input, uint64_t offset,
+                       const BufferHeader *header, bool *is_right, KyError *error)
+{
+    const uint64_t end = offset + header->size_bytes;
+    if (!(header->flags & KY_ETL_BUFFER_COMPRESSED) || end == input->size_bytes)
+        return true;
+    uint8_t data[HEADER_BYTES];
+    if (!ky_etl_input_read(input, end, data, sizeof data, error))
+        return false;
+    const BufferHeader next = read_buffer_header(data);
+    if (is_sound(&next, &index->logfile))
+        return true;
+    if (!skip_damage(index, input, &offset, error))
+        return false;
+    *is_right = offset >= KY_MIN(end, input->size_bytes);
+    return true;
+}
+
 static void add_buffer(KyEtlIndex *index, const BufferHeader *header, uint64_t offset,
                        uint64_t left_bytes)
 {
@@ -210,7 +230,10 @@ static bool list_buffers(KyEtlIndex *index, const KyEtlInput *input, KyError *er
         if (!ky_etl_input_read(input, offset, data, sizeof data, error))
             return false;
         const BufferHeader header = read_buffer_header(data);
-        if (is_sound(&header, &index->logfile)) {
+        bool is_good = is_sound(&header, &index->logfile);
+        if (is_good && offset > 0 && !check_size(index, input, offset, &header, &is_good, error))
+            return false;
+        if (is_good) {
             add_buffer(index, &header, offset, left_bytes);
             offset += header.size_bytes;
             continue;
