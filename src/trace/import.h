@@ -77,7 +77,7 @@ struct KyImporter {
     KY_ARRAY(KyVolumePrefixes) volumes;
 
     KY_ARRAY(KyRawSample) samples;
-    KyPool raw_stacks; /* of addresses, innermost first */
+    KyPool raw_stacks;       /* of addresses, innermost first */
     KY_ARRAY(uint32_t) keys; /* each one's raw stack, or KY_NONE until it is defined */
     KyMap undefined_keys;
     uint32_t sample_weight_ns;

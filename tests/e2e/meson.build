@@ -7,4 +7,5 @@ script_tests += {
 
   # Reading.
   'e2e/corpus': {},
+  'e2e/reading': {},
 }

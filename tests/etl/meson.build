@@ -1,1 +1,4 @@
 unit_tests += {}
+
+# Reading.
+unit_tests += {'etl/reader': {'sources': files('etl_bytes.c')}}

@@ -1,1 +1,4 @@
-unit_tests += {}
+unit_tests += {
+  'table/pivot': {'threads': true},
+  'table/query': {},
+}

@@ -1,1 +1,7 @@
-unit_tests += {}
+story = files('story.c')
+
+unit_tests += {
+  'trace/file': {'sources': story, 'threads': true},
+  'trace/stacks': {'sources': story},
+  'trace/tasks': {'sources': story},
+}
