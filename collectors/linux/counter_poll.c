@@ -1,9 +1,12 @@
 #include "collectors/linux/counter_poll.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "collectors/linux/outbox.h"
+
+enum { LONGEST_NAME = 15 };
 
 KyPoll *ky_poll_open(const char *root, bool polls_threads, KyError *error)
 {
@@ -133,6 +136,12 @@ void ky_poll_send(KyPoll *poll, KySink *sink, bool is_gap)
         ky_sweep_send_times(&poll->sweep, sink, now_ticks, interval_ticks);
 }
 
+static bool is_overlong_process(const KyCounterPath *pattern)
+{
+    return ky_equal_ignoring_case(pattern->object, ky_process_object.name) &&
+           strcspn(pattern->instance, "#*") > LONGEST_NAME;
+}
+
 void ky_poll_warn(const KyPoll *poll, KyStrings *warnings)
 {
     for (size_t i = 0; i < poll->patterns.count; i++) {
@@ -146,6 +155,8 @@ void ky_poll_warn(const KyPoll *poll, KyStrings *warnings)
         ky_text_append(&warning, "nothing matches ");
         ky_counter_path_format(&warning, pattern);
         ky_text_append(&warning, " now; it has no value until something does");
+        if (is_overlong_process(pattern))
+            ky_text_printf(&warning, ". Linux cuts a process's name to %d bytes", LONGEST_NAME);
         KY_ARRAY_PUSH(warnings, ky_text_steal(&warning));
     }
 }

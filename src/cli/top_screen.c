@@ -198,12 +198,12 @@ static void draw_core_map(Pen *pen, const KyLiveSeriesList *cores, size_t max_ro
 
 static void draw_cores(Pen *pen, const KyLiveSeriesList *cores)
 {
-    if (cores->count == 0)
-        return;
     const size_t width = pen->screen->width, max_row_count = KY_MAX(pen->screen->height / 3, 1);
     const size_t column_count = KY_MAX(divide_up(cores->count, max_row_count),
                                        KY_MIN(divide_up(width, WIDEST_CORE), cores->count));
-    if ((width + GUTTER) / column_count >= LABEL_WIDTH + NARROWEST_BAR + PERCENT_WIDTH + GUTTER)
+    if (column_count == 0)
+        return;
+    if (column_count * (LABEL_WIDTH + NARROWEST_BAR + PERCENT_WIDTH + GUTTER) <= width + GUTTER)
         draw_core_bars(pen, cores, column_count);
     else
         draw_core_map(pen, cores, max_row_count);

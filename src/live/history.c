@@ -61,15 +61,16 @@ static Entry *newest(const Level *level)
 
 static void push(Level *level, size_t capacity, const Entry *entry)
 {
-    if (level->ring.count == capacity) {
-        level->ring.items[level->oldest] = *entry;
-        level->oldest = (level->oldest + 1) % capacity;
+    const size_t count = level->ring.count;
+    if (count > 0 && count == capacity) {
+        *entry_at(level, 0) = *entry;
+        level->oldest = (level->oldest + 1) % count;
         level->has_forgotten = true;
         return;
     }
     /* Grown by hand, from one entry: most levels of most series stay tiny. */
-    if (level->ring.count == level->ring.capacity) {
-        level->ring.capacity = KY_MIN(KY_MAX(level->ring.capacity * 2, 1), capacity);
+    if (!level->ring.items || count == level->ring.capacity) {
+        level->ring.capacity = count == 0 ? 1 : KY_MIN(count * 2, capacity);
         level->ring.items = ky_resize(level->ring.items, level->ring.capacity, sizeof(Entry));
     }
     level->ring.items[level->ring.count++] = *entry;

@@ -136,6 +136,14 @@ TEST(a_named_process_is_a_warning_until_it_appears)
     fake_free(machine);
 }
 
+TEST(a_name_too_long_for_linux_is_explained)
+{
+    FakeMachine *machine = fake_new();
+    fake_start(machine, false, BUSY("a-very-long-program-name"));
+    assert_contains(machine->warnings.items[0], "15 bytes");
+    fake_free(machine);
+}
+
 TEST(a_thread_born_in_the_interval_counts_all_its_time)
 {
     FakeMachine *machine = fake_new();
@@ -219,6 +227,7 @@ int main(void)
         cmocka_unit_test(case_3_exec_renames_a_process_and_keeps_its_time),
         cmocka_unit_test(namesakes_do_not_swap_when_one_exits),
         cmocka_unit_test(a_named_process_is_a_warning_until_it_appears),
+        cmocka_unit_test(a_name_too_long_for_linux_is_explained),
         cmocka_unit_test(a_thread_born_in_the_interval_counts_all_its_time),
         cmocka_unit_test(without_schedstat_time_comes_from_the_stat_file),
         cmocka_unit_test(times_are_sent_each_interval_and_only_for_threads_with_news),
