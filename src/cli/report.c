@@ -23,8 +23,8 @@ static const struct {
 
 static bool parse_lists(const KyArguments *arguments, KyQuery *query, KyError *error)
 {
-    for (const KyGivenOption *given = arguments->options.items;
-         given && given < arguments->options.items + arguments->options.count; given++) {
+    for (size_t n = 0; n < arguments->options.count; n++) {
+        const KyGivenOption *given = &arguments->options.items[n];
         for (size_t i = 0; i < KY_COUNT_OF(list_options); i++) {
             if (strcmp(given->name, list_options[i].option) == 0 &&
                 !list_options[i].parse(query, given->value, error)) {
@@ -117,40 +117,47 @@ static bool report_table(const KyArguments *arguments, KyResultFormat format, Ky
     return is_done;
 }
 
-/* How each format lists a table: what comes before its name, row count, summary, columns and
- * presets and after them all, and what parts the names in a list. */
-static const struct {
-    const char *start, *between, *end;
-    const char *joints[6], *separator;
-} listings[] = {
-    [KY_RESULT_TABLE] =
-        {"", "\n", "", {"", " (rows: ", ")\n  ", "\n  Columns: ", "\n  Presets: ", "\n"}, ", "},
-    [KY_RESULT_CSV] =
-        {"table,rows,summary,columns,presets\n", "", "", {"", ",", ",\"", "\",", ",", "\n"}, " "},
-    [KY_RESULT_JSON] = {"[\n",
-                        ",\n",
-                        "\n]\n",
-                        {"{\"table\": \"", "\", \"rows\": ", ", \"summary\": \"",
-                         "\", \"columns\": [\"", "\"], \"presets\": [\"", "\"]}"},
-                        "\", \""},
-};
-
-static void list_table(const KyTrace *trace, const KySchema *schema, KyResultFormat format)
+static uint32_t count_rows(const KyTrace *trace, const KySchema *schema)
 {
     KyQuery query;
     ky_query_init(&query, schema->name);
     KyTable *table = ky_analysis_open(trace, &query, NULL);
-    const char *const *joints = listings[format].joints, *separator = listings[format].separator;
-    printf("%s%s%s%" PRIu32 "%s%s", joints[0], schema->name, joints[1], table->row_count, joints[2],
-           schema->summary);
-    for (size_t i = 0; i < schema->column_count; i++)
-        printf("%s%s", i == 0 ? joints[3] : separator, schema->columns[i].name);
-    const KyPreset *preset;
-    for (size_t i = 0; (preset = ky_preset_at(schema->name, i)); i++)
-        printf("%s%s", i == 0 ? joints[4] : separator, preset->name);
-    fputs(joints[5], stdout);
+    const uint32_t count = table->row_count;
     ky_table_free(table);
     ky_query_clear(&query);
+    return count;
+}
+
+/* All of this text is Kymo's own, and needs no escaping. */
+static void list_table(const KyTrace *trace, const KySchema *schema, KyResultFormat format,
+                       bool is_first)
+{
+    const char *separator = format == KY_RESULT_JSON  ? "\", \""
+                            : format == KY_RESULT_CSV ? " "
+                                                      : ", ";
+    KyText columns = {0}, presets = {0};
+    for (size_t i = 0; i < schema->column_count; i++)
+        ky_text_printf(&columns, "%s%s", i > 0 ? separator : "", schema->columns[i].name);
+    const KyPreset *preset;
+    for (size_t i = 0; (preset = ky_preset_at(schema->name, i)); i++)
+        ky_text_printf(&presets, "%s%s", i > 0 ? separator : "", preset->name);
+
+    if (format == KY_RESULT_JSON)
+        fputs(is_first ? "[\n" : ",\n", stdout);
+    else if (format == KY_RESULT_CSV)
+        fputs(is_first ? "table,rows,summary,columns,presets\n" : "", stdout);
+    else
+        fputs(is_first ? "" : "\n", stdout);
+    printf(format == KY_RESULT_JSON ? "{\"table\": \"%s\", \"rows\": %" PRIu32
+                                      ", \"summary\": \"%s\", "
+                                      "\"columns\": [\"%s\"], \"presets\": [\"%s\"]}"
+           : format == KY_RESULT_CSV ? "%s,%" PRIu32 ",\"%s\",%s,%s\n"
+                                     : "%s (rows: %" PRIu32
+                                       ")\n  %s\n  Columns: %s\n  Presets: %s\n",
+           schema->name, count_rows(trace, schema), schema->summary, ky_text_string(&columns),
+           ky_text_string(&presets));
+    ky_text_clear(&columns);
+    ky_text_clear(&presets);
 }
 
 static bool list_tables(const KyArguments *arguments, KyResultFormat format, KyError *error)
@@ -167,11 +174,10 @@ static bool list_tables(const KyArguments *arguments, KyResultFormat format, KyE
     if (!trace)
         return false;
     const KySchema *schema;
-    for (size_t i = 0; (schema = ky_analysis_schema(i)); i++) {
-        fputs(i == 0 ? listings[format].start : listings[format].between, stdout);
-        list_table(trace, schema, format);
-    }
-    fputs(listings[format].end, stdout);
+    for (size_t i = 0; (schema = ky_analysis_schema(i)); i++)
+        list_table(trace, schema, format, i == 0);
+    if (format == KY_RESULT_JSON)
+        puts("\n]");
     ky_trace_free(trace);
     return true;
 }

@@ -36,17 +36,6 @@ bool ky_schema_find(const KySchema *schema, const char *name, size_t *column, Ky
     return false;
 }
 
-const char *ky_column_type_name(KyColumnType type)
-{
-    static const char *const names[] = {
-        [KY_COLUMN_INTEGER] = "integer",   [KY_COLUMN_BYTES] = "bytes",
-        [KY_COLUMN_ADDRESS] = "address",   [KY_COLUMN_TIME] = "time",
-        [KY_COLUMN_DURATION] = "duration", [KY_COLUMN_REAL] = "real",
-        [KY_COLUMN_TEXT] = "text",         [KY_COLUMN_STACK] = "stack",
-    };
-    return names[type];
-}
-
 bool ky_column_type_is_number(KyColumnType type)
 {
     return type != KY_COLUMN_ADDRESS && type != KY_COLUMN_TEXT && type != KY_COLUMN_STACK;

@@ -71,8 +71,6 @@ static inline KyCell ky_table_cell(const KyTable *table, uint32_t row, size_t co
 /* In any case. The error is one of usage, and offers the nearest name. */
 bool ky_schema_find(const KySchema *schema, const char *name, size_t *column, KyError *error);
 
-const char *ky_column_type_name(KyColumnType type);
-
 /* Whether cells of the type can be added, and are numbers in JSON. */
 bool ky_column_type_is_number(KyColumnType type);
 

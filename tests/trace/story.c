@@ -77,10 +77,10 @@ const KyTrace *story_finish(void)
     return story.trace;
 }
 
-const char *story_rows(const char *name, const char *columns, int64_t from_ms, int64_t to_ms)
+const char *story_rows(const char *table_name, const char *columns, int64_t from_ms, int64_t to_ms)
 {
     KyQuery query;
-    ky_query_init(&query, name);
+    ky_query_init(&query, table_name);
     assert_true(ky_query_parse_columns(&query, columns, NULL));
     if (from_ms >= 0) {
         query.from_ns = from_ms * KY_NS_PER_MS;

@@ -58,4 +58,4 @@ const KyTrace *story_finish(void);
 #define assert_table(table, columns, expected) assert_range(table, columns, -1, -1, expected)
 #define assert_range(table, columns, from_ms, to_ms, expected)                                     \
     assert_string_equal(story_rows(table, columns, from_ms, to_ms), expected)
-const char *story_rows(const char *table, const char *columns, int64_t from_ms, int64_t to_ms);
+const char *story_rows(const char *table_name, const char *columns, int64_t from_ms, int64_t to_ms);
