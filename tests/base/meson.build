@@ -1,1 +1,1 @@
-unit_tests += {}
+unit_tests += {'base/map': {}, 'base/number': {}, 'base/text': {}}

@@ -1,1 +1,1 @@
-unit_tests += {}
+unit_tests += {'capture/capture': {'threads': true}, 'capture/sorter': {}}

@@ -1,1 +1,3 @@
-unit_tests += {}
+if json_c.found()
+  unit_tests += {'config/set_file': {}}
+endif
