@@ -20,7 +20,7 @@ support_dep = declare_dependency(link_with: support_lib, dependencies: [cmocka, 
 
 # Each folder adds to these: {'folder/name': {options}} stands for folder/test_name.c or .py.
 # A unit test's options are `sources` (more of them) and `threads` (true if it starts any).
-# A script's are `suite`, and `alone` (true if it measures CPU time and so needs the machine).
+# A script's are `suite`, `depends`, and `alone` (true if it measures CPU and needs the machine).
 unit_tests = {}
 script_tests = {}
 
@@ -41,6 +41,7 @@ subdir('config')
 subdir('e2e')
 if with_gui
   subdir('widgets')
+  subdir('gui')
 endif
 
 foreach name, options : unit_tests
@@ -65,7 +66,7 @@ foreach name, options : script_tests
     name,
     isolated,
     args: [python.full_path(), files(name.replace('/', '/test_') + '.py')],
-    depends: [kymo, workloads],
+    depends: [kymo, workloads, options.get('depends', [])],
     env: test_env,
     suite: options.get('suite', ['e2e']),
     is_parallel: not options.get('alone', false),

@@ -142,13 +142,15 @@ int64_t ky_capture_stop(KyCapture *capture, KySink *sink)
     for (uint32_t i = 0; i < capture->source_count; i++)
         ky_bell_ring(capture->sources[i].bell);
 
+    /* A last reading comes sooner than was promised, so nothing is delivered until all are in. */
     int64_t stop_ticks = clock->origin_ticks;
     for (uint32_t i = 0; i < capture->source_count; i++) {
         Source *source = &capture->sources[i];
         while (ky_feed_promised_ticks(source->feed) != KY_NEVER) {
-            ky_capture_pump(capture, sink);
-            ky_bell_wait(capture->finished,
-                         ky_now_ticks() + ky_clock_ns_to_ticks(clock, STOPPING_PUMP_NS));
+            if (!take_turn(capture, i)) {
+                ky_bell_wait(capture->finished,
+                             ky_now_ticks() + ky_clock_ns_to_ticks(clock, STOPPING_PUMP_NS));
+            }
         }
         ky_worker_join(source->worker);
         stop_ticks = KY_MAX(stop_ticks, source->stop_ticks);
@@ -156,7 +158,7 @@ int64_t ky_capture_stop(KyCapture *capture, KySink *sink)
     for (uint32_t i = 0; i < capture->source_count; i++) {
         Source *source = &capture->sources[i];
         while (take_turn(capture, i))
-            deliver(capture, sink, clock->origin_ticks);
+            continue;
         ky_collector_close(source->collector);
         ky_feed_free(source->feed);
         ky_bell_free(source->bell);

@@ -29,7 +29,8 @@ typedef struct {
     /* Optional, for a source that can need a step early. Otherwise as ky_bell_wait(). */
     void (*wait)(KyCollector *collector, KyBell *bell, int64_t until_ticks);
 
-    /* The last call with a sink: delivers what is left, up to stop_ticks. No step was later. */
+    /* The last call with a sink: delivers what is left, up to stop_ticks. No step was later,
+     * and it may be earlier than what was promised. */
     void (*finish)(KyCollector *collector, KySink *sink, int64_t stop_ticks);
 
     void (*close)(KyCollector *collector);

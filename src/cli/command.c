@@ -33,21 +33,19 @@ static bool asks_for_help(char **argv)
     return false;
 }
 
-static const KyOption *find_option(const KyCommand *command, const char *word, size_t length,
-                                   KyError *error)
+static const KyOption *find_option(const KyCommand *command, const char *word, KyError *error)
 {
     const bool is_long = word[1] == '-';
-    char *name = ky_strndup(word + 1 + is_long, length - 1 - is_long);
+    char *name = ky_strndup(word + 1 + is_long, strcspn(word, "=") - 1 - is_long);
     KyNearest nearest = {.typed = name};
     const KyOption *option = command->options;
     for (; option->name; option++) {
-        if (is_long ? strcmp(name, option->name) == 0 : length == 2 && *name == option->letter)
+        if (is_long ? strcmp(name, option->name) == 0 : word[1] == option->letter)
             break;
         ky_nearest_offer(&nearest, option->name);
     }
     if (!option->name) {
-        ky_error_set(error, KY_ERROR_USAGE, "%s has no option '%.*s'", command->name,
-                     (int)KY_MIN(length, 100), word);
+        ky_error_set(error, KY_ERROR_USAGE, "%s has no option '%.100s'", command->name, word);
         if (nearest.best)
             ky_error_append(error, "; did you mean '--%s'?", nearest.best);
         else
@@ -61,11 +59,11 @@ static const KyOption *find_option(const KyCommand *command, const char *word, s
 static char **parse_option(const KyCommand *command, char **argv, KyArguments *arguments,
                            KyError *error)
 {
-    const size_t length = strcspn(*argv, "=");
-    const KyOption *option = find_option(command, *argv, length, error);
+    const size_t length = (*argv)[1] == '-' ? strcspn(*argv, "=") : 2;
+    const KyOption *option = find_option(command, *argv, error);
     if (!option)
         return NULL;
-    const char *value = (*argv)[length] == '=' ? *argv + length + 1 : NULL;
+    const char *value = (*argv)[length] ? *argv + length + ((*argv)[length] == '=') : NULL;
     if (value && !option->value_name) {
         ky_error_set(error, KY_ERROR_USAGE, "--%s takes no value", option->name);
         return NULL;

@@ -1,9 +1,13 @@
 script_tests += {
+  'e2e/includes': {},
+
   # Watching.
   'e2e/top': {'alone': true},
   'e2e/watch': {'alone': true},
 
   # Recording.
+  'e2e/record': {'alone': true},
+  'e2e/record_usage': {'alone': true, 'suite': ['e2e', 'core', 'threads']},
 
   # Reading.
   'e2e/corpus': {},

@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 import unittest
+from datetime import datetime
 from pathlib import Path
 
 SOURCE = Path(os.environ.get("KYMO_SOURCE", Path(__file__).resolve().parents[2]))
@@ -26,6 +27,10 @@ def strict_json(text):
         raise ValueError(f"{word} is not JSON")
 
     return json.loads(text, parse_constant=refuse)
+
+
+def seconds_since_1970(iso_time):
+    return datetime.fromisoformat(iso_time).timestamp()
 
 
 class Case(unittest.TestCase):
@@ -54,11 +59,14 @@ class Case(unittest.TestCase):
         self.require((SHARED / name).exists(), f"{SHARED / name} is missing; set KYMO_SHARED")
         return SHARED / name
 
+    def open_folder(self):
+        self.folder.chmod(0o777)
+        return self.folder
+
     def become_nobody(self):
         """From now on Kymo runs as an ordinary user, who may not be able to reach the build."""
         self.require_root()
-        self.folder.chmod(0o777)
-        self.program = [*AS_NOBODY, shutil.copy(KYMO, self.folder)]
+        self.program = [*AS_NOBODY, shutil.copy(KYMO, self.open_folder())]
 
     def use_german(self):
         """A locale with a decimal comma, compiled into the test's folder."""
@@ -85,6 +93,13 @@ class Case(unittest.TestCase):
 
     def start_kymo(self, *arguments, **options):
         return self.start(*self.program, *arguments, **options)
+
+    def start_recording(self, *arguments):
+        """Returns once the file is there."""
+        path = self.folder / arguments[arguments.index("-o") + 1]
+        recorder = self.start_kymo("record", *arguments)
+        self.wait_until(path.exists, "the recording to start")
+        return recorder
 
     def finish(self, process, status=0):
         """Waits for the program and checks its exit status. Its output must be valid UTF-8."""

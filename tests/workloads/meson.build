@@ -1,5 +1,5 @@
 workloads = []
-foreach name : ['crowd', 'spin']
+foreach name : ['crowd', 'forbid_perf', 'pingpong', 'spin']
   workloads += executable(
     name,
     name + '.c',
@@ -8,3 +8,4 @@ foreach name : ['crowd', 'spin']
     override_options: ['b_sanitize=none'],
   )
 endforeach
+workloads += shared_module('fake_suspend', 'fake_suspend.c', override_options: ['b_sanitize=none'])

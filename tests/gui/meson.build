@@ -1,0 +1,1 @@
+script_tests += {'gui/window': {'suite': ['gui'], 'alone': true, 'depends': kymo_gui}}

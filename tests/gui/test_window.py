@@ -1,0 +1,215 @@
+"""Drives the real window under Xvfb, by keyboard and mouse, and judges it by its pixels and files."""
+
+import os
+import signal
+import subprocess
+import time
+
+from PIL import ImageChops, ImageGrab, ImageStat
+
+import kymotest
+
+WIDTH, HEIGHT = 1200, 780
+
+# Stretches of the window that hold nothing but one widget's data.
+CPU_PLOT = (100, 110, 900, 280)
+THREAD_ROWS = (20, 540, 1180, 720)
+FIRST_THREAD_NAME = (20, 512, 200, 532)
+COUNTER_PLOT = (100, 130, 1100, 470)
+LEGEND_NAMES = (150, 570, 500, 735)
+BANNER_STRIP = (600, 54, 700, 60)
+RECORD_BUTTON = (900, 26)
+
+
+def coloured(image):
+    """How many pixels are no shade of grey."""
+    return sum(image.convert("HSV").getchannel("S").histogram()[50:])
+
+
+def changed(before, after):
+    return sum(ImageChops.difference(before, after).convert("L").histogram()[16:])
+
+
+class Window(kymotest.Case):
+    def setUp(self):
+        super().setUp()
+        reading, writing = os.pipe()
+        screen = ["-screen", "0", f"{WIDTH}x{HEIGHT}x24", "-nolisten", "tcp", "-noreset"]
+        server = self.start("Xvfb", "-displayfd", writing, *screen, pass_fds=[writing])
+        self.addCleanup(server.wait)
+        self.addCleanup(server.terminate)
+        os.close(writing)
+        with open(reading) as pipe:
+            self.env["DISPLAY"] = ":" + pipe.readline().strip()
+        self.env.update(GTK_A11Y="none", GSETTINGS_BACKEND="memory", G_DEBUG="fatal-criticals")
+        self.env.update(GIO_USE_VFS="local", DBUS_SESSION_BUS_ADDRESS="disabled:")
+        self.spin(120, "indexer=60", "painter=15")
+
+    def xdotool(self, *arguments):
+        command = ["xdotool", *map(str, arguments)]
+        return subprocess.check_output(command, env=self.env, text=True, timeout=30)
+
+    def focus(self, title):
+        window = self.xdotool("search", "--sync", "--onlyvisible", "--name", title).split()[-1]
+        self.xdotool("windowfocus", "--sync", window)
+        return window
+
+    def open(self, *arguments, title="^Kymo$"):
+        self.window = self.start_kymo(*arguments)
+        self.xdotool("windowmove", self.focus(title), 0, 0, "mousemove", 300, 20)
+
+    def look(self, box=None):
+        return ImageGrab.grab(box, xdisplay=self.env["DISPLAY"])
+
+    def settled(self, box):
+        def is_still():
+            before = self.look(box)
+            time.sleep(0.4)
+            return changed(before, self.look(box)) == 0 and [before]
+
+        return self.wait_until(is_still, "the picture to settle")[0]
+
+    def await_change(self, box, before, what):
+        self.wait_until(lambda: changed(before, self.look(box)) > 50, what)
+
+    def await_data(self, box):
+        self.wait_until(lambda: coloured(self.look(box)) > 300, "the graph to show data")
+
+    def text_rows(self, box):
+        """Counts the lines of dark text, which stripes and selections do not have."""
+        ink = self.look(box).convert("L").point(lambda level: 255 * (level < 70))
+        return "".join(map(str, [0, *ink.getprojection()[1]])).count("000001")
+
+    def record(self, duration):
+        self.xdotool("key", "ctrl+shift+r", "sleep", 0.7, "type", f"{duration}\n")
+        return self.await_file()
+
+    def await_file(self):
+        return self.wait_until(lambda: list(self.folder.glob("Kymo/*.etl")), "the recording")[0]
+
+    def await_saved(self):
+        self.wait_until(lambda: coloured_banner(self.look(BANNER_STRIP)), "the banner")
+
+    def quit(self):
+        self.xdotool("key", "ctrl+q")
+        result = self.finish(self.window)
+        self.assertNotRegex(result.stderr, "CRITICAL|Gtk-WARNING")
+        return result
+
+    def test_graphs_move_and_pause_and_the_table_filters_and_sorts(self):
+        self.open()
+        self.await_data(CPU_PLOT)
+        self.await_change(CPU_PLOT, self.look(CPU_PLOT), "the graph to move")
+
+        self.xdotool("key", "ctrl+p")
+        plot, rows = self.settled(CPU_PLOT), self.settled(THREAD_ROWS)
+        time.sleep(2.2)
+        self.assertEqual(
+            changed(plot, self.look(CPU_PLOT)) + changed(rows, self.look(THREAD_ROWS)), 0
+        )
+
+        busiest = self.look(FIRST_THREAD_NAME)
+        self.xdotool("mousemove", 60, 500, "click", 1, "mousemove", 300, 20)
+        self.await_change(FIRST_THREAD_NAME, busiest, "sorting by name")
+        self.xdotool("key", "ctrl+f", "type", "INDEX")
+        self.wait_until(lambda: self.text_rows(THREAD_ROWS) == 0, "the filter")
+        self.assertEqual(changed(busiest, self.settled(FIRST_THREAD_NAME)), 0)
+
+        self.xdotool("key", "ctrl+p")
+        self.await_change(CPU_PLOT, plot, "the graph to go on")
+        self.quit()
+
+    def test_modes_switch_and_counters_come_and_go(self):
+        self.open()
+        self.await_data(CPU_PLOT)
+        time.sleep(2)
+        self.xdotool("key", "alt+2", "ctrl+p")
+        pictures = [self.settled(COUNTER_PLOT)]
+        for mode in (2, 3, 4):
+            self.xdotool("key", f"ctrl+{mode}")
+            self.await_change(COUNTER_PLOT, pictures[-1], f"mode {mode}")
+            picture = self.settled(COUNTER_PLOT)
+            self.assertTrue(all(changed(picture, other) > 50 for other in pictures))
+            pictures.append(picture)
+        self.xdotool("mousemove", 45, 77, "click", 1, "mousemove", 300, 20)
+        self.wait_until(lambda: changed(pictures[0], self.look(COUNTER_PLOT)) == 0, "lines again")
+
+        self.assertEqual(self.text_rows(LEGEND_NAMES), 3)
+        self.xdotool("key", "ctrl+p", "ctrl+n")
+        self.focus("Add Counters")
+        self.xdotool("type", "commit limit\n\n")
+        self.xdotool("key", "alt+p", "type", "/no/such counter\n")
+        self.xdotool("key", "alt+p", "type", "/thread(spin/*)/% processor time\n")
+        self.xdotool("key", "Escape")
+        self.focus("^Kymo$")
+        self.wait_until(lambda: self.text_rows(LEGEND_NAMES) == 7, "four more series")
+        self.xdotool("key", "ctrl+f", "type", "disk bytes\n")
+        self.xdotool("key", "Delete", "ctrl+f", "Escape")
+        self.wait_until(lambda: self.text_rows(LEGEND_NAMES) == 6, "one series fewer")
+
+        path = self.record("1.2s")
+        self.await_saved()
+        recorded = {row["counter"] for row in self.report(path, "counters", "--by", "counter")}
+        self.assertIn("Commit Limit", recorded)
+        self.assertNotIn("Disk Bytes/sec", recorded)
+        self.quit()
+
+    def test_case_13_a_timed_recording_ends_is_valid_and_opens_in_the_graph(self):
+        self.require_root()
+        self.use_german()
+        self.open()
+        path = self.record("2.5s")
+        self.await_saved()
+        self.quit()
+        self.assertAlmostEqual(self.etlcheck(path)["duration_s"], 2.5, delta=0.25)
+        self.assertEqual(self.info(path)["stop_reason"], "duration")
+        query = ["--by", "thread", "--where", "process = spin", "--sort", "weight_ms"]
+        threads = [row["thread"] for row in self.report(path, "cpu-sampled", *query)]
+        self.assertEqual(threads[:2], ["indexer", "painter"])
+
+        self.open(path, title=r"\.etl$")
+        self.await_data(COUNTER_PLOT)
+        self.quit()
+
+    def test_a_recording_can_be_extended_and_stopped(self):
+        self.open()
+        path = self.record("2s")
+        self.xdotool("sleep", 0.6, "key", "ctrl+e", "sleep", 2.5, "key", "ctrl+r")
+        self.await_saved()
+        info = self.info(path)
+        self.assertEqual(info["stop_reason"], "user")
+        self.assertGreater(info["duration_s"], 3)
+        self.quit()
+
+    def test_ending_the_window_saves_the_recording(self):
+        self.open()
+        self.await_data(CPU_PLOT)
+        self.xdotool("mousemove", *RECORD_BUTTON, "click", 1)
+        path = self.await_file()
+        self.window.send_signal(signal.SIGTERM)
+        self.assertIn(str(path), self.finish(self.window).stderr)
+        self.etlcheck(path)
+
+    def test_case_38_the_whole_window_follows_a_dark_theme(self):
+        self.env["GTK_THEME"] = "Adwaita:dark"
+        self.open()
+        self.await_data(CPU_PLOT)
+        self.assertLess(ImageStat.Stat(self.look().convert("L")).mean[0], 70)
+        darkest, brightest = self.look(THREAD_ROWS).convert("L").getextrema()
+        self.assertGreater(brightest - darkest, 150)
+        self.quit()
+
+    def test_a_display_that_does_not_answer_falls_back_to_the_terminal(self):
+        self.env.update(GDK_BACKEND="wayland", WAYLAND_DISPLAY=str(self.folder / "absent"))
+        top = self.start_kymo()
+        self.assertTrue(top.stdout.readline())
+        top.terminate()
+        self.assertIn("no display", top.communicate()[1])
+
+
+def coloured_banner(image):
+    red, green, blue = ImageStat.Stat(image).mean
+    return max(red, green, blue) - min(red, green, blue) > 12
+
+
+kymotest.main()
