@@ -62,8 +62,8 @@ static void open_diagnostics(KyTable *table, const KyTrace *trace, const KyQuery
     }
     for (size_t i = 0; i < trace->anomalies.count; i++) {
         const KyTraceAnomaly *anomaly = &trace->anomalies.items[i];
-        add_row(table, ky_trace_text(trace, anomaly->name), anomaly->count,
-                "Counted while recording.");
+        const char *name = ky_trace_text(trace, anomaly->name);
+        add_row(table, name, anomaly->count, ky_anomaly_meaning(name));
     }
     add_losses(table, trace);
 }

@@ -97,8 +97,7 @@ void ky_monitor_free(KyMonitor *monitor)
 {
     if (!monitor)
         return;
-    if (monitor->capture)
-        ky_capture_stop(monitor->capture, NULL);
+    ky_capture_free(monitor->capture);
     ky_live_free(monitor->live);
     ky_bell_free(monitor->bell);
     free(monitor->root);

@@ -85,7 +85,7 @@ KyCapture *ky_capture_start_take(KyCollector *const *collectors, size_t collecto
     }
     if (is_running)
         return capture;
-    ky_capture_stop(capture, NULL);
+    ky_capture_free(capture);
     return NULL;
 }
 
@@ -153,21 +153,27 @@ int64_t ky_capture_stop(KyCapture *capture, KySink *sink)
             }
         }
         ky_worker_join(source->worker);
-        stop_ticks = KY_MAX(stop_ticks, source->stop_ticks);
-    }
-    for (uint32_t i = 0; i < capture->source_count; i++) {
-        Source *source = &capture->sources[i];
         while (take_turn(capture, i))
             continue;
-        ky_collector_close(source->collector);
-        ky_feed_free(source->feed);
-        ky_bell_free(source->bell);
+        stop_ticks = KY_MAX(stop_ticks, source->stop_ticks);
     }
     deliver(capture, sink, KY_NEVER);
+    return stop_ticks;
+}
 
+void ky_capture_free(KyCapture *capture)
+{
+    if (!capture)
+        return;
+    if (!atomic_load(&capture->is_stopping))
+        ky_capture_stop(capture, NULL);
+    for (uint32_t i = 0; i < capture->source_count; i++) {
+        ky_collector_close(capture->sources[i].collector);
+        ky_feed_free(capture->sources[i].feed);
+        ky_bell_free(capture->sources[i].bell);
+    }
     ky_sorter_free(capture->sorter);
     ky_bell_free(capture->finished);
     free(capture->sources);
     free(capture);
-    return stop_ticks;
 }

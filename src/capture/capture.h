@@ -25,6 +25,9 @@ KyCapture *ky_capture_start_take(KyCollector *const *collectors, size_t collecto
 /* Puts every record that is due in the sink. */
 void ky_capture_pump(KyCapture *capture, KySink *sink);
 
-/* Finishes the collectors, puts all that is left in the sink, which may be NULL, and frees the
- * capture. Returns the time at which it stopped. */
+/* Finishes the collectors and puts all that is left in the sink, which may be NULL. Returns the
+ * time at which it stopped. */
 int64_t ky_capture_stop(KyCapture *capture, KySink *sink);
+
+/* Stops it if need be. Closing the kernel's tracepoints takes about 0.2 s. Accepts NULL. */
+void ky_capture_free(KyCapture *capture);

@@ -61,6 +61,7 @@ static void close_file(KyRecorder *recorder, KyStopReason reason)
         ky_capture_stop(recorder->capture, ky_trace_file_sink(recorder->file));
     KyTraceFileStatus file;
     ky_trace_file_close(recorder->file, stop_ticks, reason, &file, &recorder->failure);
+    ky_capture_free(recorder->capture);
 
     ky_mutex_lock(recorder->mutex);
     recorder->status.file = file;
@@ -133,7 +134,7 @@ KyRecorder *ky_recorder_start_take(const KyTraceFileOptions *options,
         recorder->worker = ky_worker_start("kymo-writer", record, recorder, error);
         if (recorder->worker)
             return recorder;
-        ky_capture_stop(recorder->capture, NULL);
+        ky_capture_free(recorder->capture);
     }
     ky_trace_file_close(file, 0, KY_STOP_NONE, &recorder->status.file, NULL);
     free_recorder(recorder);

@@ -58,11 +58,27 @@ static void follow(KyTraceFile *file, const KyRecord *record)
         file->status.stop_reason = KY_STOP_PROCESS;
 }
 
+/* A loss is told when it ends. Its count may then take in some records from after the cutoff. */
+static void keep_loss_before_cutoff(KyTraceFile *file, const KyRecord *record)
+{
+    KyEvent event;
+    if (ky_event_type(record) != KY_EVENT_LOSS ||
+        ky_event_decode(record, &file->scratch, &event) != KY_EVENT_LOSS ||
+        event.loss.since_ticks >= file->cutoff_ticks)
+        return;
+    event.time_ticks = file->cutoff_ticks;
+    ky_event_emit(&file->sink, &event);
+}
+
 static bool put(KySink *sink, const KyRecord *record)
 {
     KyTraceFile *file = (KyTraceFile *)sink;
-    if (file->status.stop_reason != KY_STOP_NONE || record->time_ticks > file->cutoff_ticks)
+    if (file->status.stop_reason == KY_STOP_SIZE)
         return false;
+    if (record->time_ticks > file->cutoff_ticks) {
+        keep_loss_before_cutoff(file, record);
+        return false;
+    }
     if (is_full(file)) {
         file->status.stop_reason = KY_STOP_SIZE;
         return false;

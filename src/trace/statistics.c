@@ -1,5 +1,7 @@
 #include "trace/statistics.h"
 
+#include <string.h>
+
 static const KyStatInfo stats[KY_STAT_COUNT] = {
     [KY_STAT_UNCLOSED_FILE] = {"unclosed_file", "The recording was never closed."},
     [KY_STAT_TRUNCATED_FILE] = {"truncated_file", "The file is cut short."},
@@ -36,4 +38,21 @@ static const KyStatInfo stats[KY_STAT_COUNT] = {
 const KyStatInfo *ky_stat_info(KyStat stat)
 {
     return &stats[stat];
+}
+
+const char *ky_anomaly_meaning(const char *name)
+{
+    static const KyStatInfo anomalies[] = {
+        {"command_lines_missed",
+         "Programs that were gone before their command line could be read."},
+        {"late_records", "Records that came after their turn, and were given a later time."},
+        {"sampling_throttled", "Times that the kernel paused sampling because it cost too much. "
+                               "Use a lower --frequency."},
+        {"threads_found_late", "Threads that ran although their start was not seen."},
+    };
+    for (size_t i = 0; i < sizeof anomalies / sizeof *anomalies; i++) {
+        if (strcmp(anomalies[i].name, name) == 0)
+            return anomalies[i].meaning;
+    }
+    return "Counted while recording.";
 }

@@ -28,3 +28,6 @@ typedef struct {
 } KyStatInfo;
 
 const KyStatInfo *ky_stat_info(KyStat stat);
+
+/* The meaning of something that the recorder counted, which may be newer than this reader. */
+const char *ky_anomaly_meaning(const char *name);

@@ -129,6 +129,7 @@ TEST(every_record_of_flooding_collectors_is_delivered_in_order_or_counted)
         ky_capture_pump(capture, &tally.sink);
     }
     const int64_t stop_ticks = ky_capture_stop(capture, &tally.sink);
+    ky_capture_free(capture);
 
     assert_int_equal(tally.sample_count + tally.lost_count, first.made_count + second.made_count);
     assert_int_equal(tally.unmarked_late_count, 0);

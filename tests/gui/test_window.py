@@ -13,11 +13,12 @@ WIDTH, HEIGHT = 1200, 780
 
 # Stretches of the window that hold nothing but one widget's data.
 CPU_PLOT = (100, 110, 900, 280)
-THREAD_ROWS = (20, 540, 1180, 720)
-FIRST_THREAD_NAME = (20, 512, 200, 532)
+THREAD_ROWS = (20, 555, 1180, 730)
+FIRST_THREAD_NAME = (20, 532, 200, 552)
 COUNTER_PLOT = (100, 130, 1100, 470)
-LEGEND_NAMES = (150, 570, 500, 735)
+LEGEND_NAMES = (150, 575, 500, 738)
 BANNER_STRIP = (600, 54, 700, 60)
+BACK_TO_LIVE = (838, 80)
 RECORD_BUTTON = (900, 26)
 
 
@@ -50,7 +51,11 @@ class Window(kymotest.Case):
         return subprocess.check_output(command, env=self.env, text=True, timeout=30)
 
     def focus(self, title):
-        window = self.xdotool("search", "--sync", "--onlyvisible", "--name", title).split()[-1]
+        def search():  # it also fails if a window closes meanwhile
+            command = ["xdotool", "search", "--onlyvisible", "--name", title]
+            return subprocess.run(command, env=self.env, capture_output=True, text=True).stdout
+
+        window = self.wait_until(search, title).split()[-1]
         self.xdotool("windowfocus", "--sync", window)
         return window
 
@@ -60,6 +65,13 @@ class Window(kymotest.Case):
 
     def look(self, box=None):
         return ImageGrab.grab(box, xdisplay=self.env["DISPLAY"])
+
+    def wait_until(self, condition, what, seconds=15):
+        try:
+            return super().wait_until(condition, what, seconds)
+        except AssertionError:
+            self.look().save(kymotest.BUILD / f"{self._testMethodName}.png")
+            raise
 
     def settled(self, box):
         def is_still():
@@ -81,14 +93,18 @@ class Window(kymotest.Case):
         return "".join(map(str, [0, *ink.getprojection()[1]])).count("000001")
 
     def record(self, duration):
-        self.xdotool("key", "ctrl+shift+r", "sleep", 0.7, "type", f"{duration}\n")
+        self.xdotool("key", "ctrl+shift+r", "sleep", 0.7, "type", f"{duration}\r")
         return self.await_file()
 
     def await_file(self):
         return self.wait_until(lambda: list(self.folder.glob("Kymo/*.etl")), "the recording")[0]
 
     def await_saved(self):
-        self.wait_until(lambda: coloured_banner(self.look(BANNER_STRIP)), "the banner")
+        def is_tinted():
+            channels = ImageStat.Stat(self.look(BANNER_STRIP)).mean
+            return max(channels) - min(channels) > 12
+
+        self.wait_until(is_tinted, "the banner")
 
     def quit(self):
         self.xdotool("key", "ctrl+q")
@@ -109,13 +125,13 @@ class Window(kymotest.Case):
         )
 
         busiest = self.look(FIRST_THREAD_NAME)
-        self.xdotool("mousemove", 60, 500, "click", 1, "mousemove", 300, 20)
+        self.xdotool("mousemove", 60, 520, "click", 1, "mousemove", 300, 20)
         self.await_change(FIRST_THREAD_NAME, busiest, "sorting by name")
         self.xdotool("key", "ctrl+f", "type", "INDEX")
         self.wait_until(lambda: self.text_rows(THREAD_ROWS) == 0, "the filter")
         self.assertEqual(changed(busiest, self.settled(FIRST_THREAD_NAME)), 0)
 
-        self.xdotool("key", "ctrl+p")
+        self.xdotool("mousemove", *BACK_TO_LIVE, "click", 1, "mousemove", 300, 20)
         self.await_change(CPU_PLOT, plot, "the graph to go on")
         self.quit()
 
@@ -137,13 +153,13 @@ class Window(kymotest.Case):
         self.assertEqual(self.text_rows(LEGEND_NAMES), 3)
         self.xdotool("key", "ctrl+p", "ctrl+n")
         self.focus("Add Counters")
-        self.xdotool("type", "commit limit\n\n")
-        self.xdotool("key", "alt+p", "type", "/no/such counter\n")
-        self.xdotool("key", "alt+p", "type", "/thread(spin/*)/% processor time\n")
+        self.xdotool("type", "commit limit\r\r")
+        self.xdotool("key", "alt+p", "type", "/no/such counter\r")
+        self.xdotool("key", "alt+p", "type", "/thread(spin/*)/% processor time\r")
         self.xdotool("key", "Escape")
         self.focus("^Kymo$")
         self.wait_until(lambda: self.text_rows(LEGEND_NAMES) == 7, "four more series")
-        self.xdotool("key", "ctrl+f", "type", "disk bytes\n")
+        self.xdotool("key", "ctrl+f", "type", "disk bytes\r")
         self.xdotool("key", "Delete", "ctrl+f", "Escape")
         self.wait_until(lambda: self.text_rows(LEGEND_NAMES) == 6, "one series fewer")
 
@@ -205,11 +221,6 @@ class Window(kymotest.Case):
         self.assertTrue(top.stdout.readline())
         top.terminate()
         self.assertIn("no display", top.communicate()[1])
-
-
-def coloured_banner(image):
-    red, green, blue = ImageStat.Stat(image).mean
-    return max(red, green, blue) - min(red, green, blue) > 12
 
 
 kymotest.main()

@@ -122,13 +122,17 @@ TEST(a_late_record_is_moved_up_and_counted_and_a_new_processor_widens_the_file)
     ky_trace_free(trace);
 }
 
-TEST(a_recorder_that_was_held_up_ends_the_file_at_the_cutoff)
+TEST(a_recorder_that_was_held_up_ends_at_the_cutoff_and_keeps_the_losses_before_it)
 {
     KyTraceFile *file = open_file(0);
     ky_trace_file_set_cutoff(file, START_TICKS + 100);
     assert_true(emit_sample(file, 100, 0));
     assert_false(emit_sample(file, 101, 0));
-    assert_int_equal(close_file(file, 99999).end_ticks, START_TICKS + 100);
+    emit(file, 500, (KyEvent){KY_EVENT_LOSS, .loss = {.count = 7, START_TICKS + 50}});
+    emit(file, 600, (KyEvent){KY_EVENT_LOSS, .loss = {.count = 9, START_TICKS + 550}});
+    const KyTraceFileStatus status = close_file(file, 99999);
+    assert_int_equal(status.end_ticks, START_TICKS + 100);
+    assert_int_equal(status.lost_count, 7);
 }
 
 TEST(the_size_limit_holds_with_the_end_rundown_in_it)
@@ -187,7 +191,8 @@ int main(void)
             case_21_an_open_file_holds_all_that_was_flushed_and_an_idle_one_does_not_grow),
         cmocka_unit_test(the_end_rundown_has_exactly_what_is_still_alive),
         cmocka_unit_test(a_late_record_is_moved_up_and_counted_and_a_new_processor_widens_the_file),
-        cmocka_unit_test(a_recorder_that_was_held_up_ends_the_file_at_the_cutoff),
+        cmocka_unit_test(
+            a_recorder_that_was_held_up_ends_at_the_cutoff_and_keeps_the_losses_before_it),
         cmocka_unit_test(the_size_limit_holds_with_the_end_rundown_in_it),
         cmocka_unit_test(a_full_disk_leaves_a_complete_file_that_says_why_and_what_was_lost),
         cmocka_unit_test(a_pattern_adds_no_folder_and_never_names_a_timed_file_twice),
