@@ -94,7 +94,17 @@ static bool read_scalar(KyCollectorSet *set, const Key *key, json_object *value,
                      json_object_to_json_string(value));
         return false;
     }
-    return key->read(set, json_object_get_string(value), error);
+    const char *text = json_object_get_string(value);
+    text += strspn(text, " ");
+    size_t length = strlen(text);
+    while (length > 0 && text[length - 1] == ' ')
+        length--;
+    if (type == json_type_double && length > 2 && strcmp(text + length - 2, ".0") == 0)
+        length -= 2; /* as some programs write a whole number */
+    char *tidy = ky_strndup(text, length);
+    const bool is_valid = key->read(set, tidy, error);
+    free(tidy);
+    return is_valid;
 }
 
 static bool read_leaf(KyCollectorSet *set, const Key *key, json_object *value, KyError *error)

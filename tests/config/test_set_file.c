@@ -84,6 +84,7 @@ TEST(only_a_set_of_counters_or_of_other_profiles_has_no_samples)
 {
     assert_true(has_samples("\"stop\": null"));
     assert_true(has_samples("\"counters\": {}, \"trace\": {\"frequency_hz\": \"10\"}"));
+    assert_true(has_samples("\"trace\": {\"profiles\": \" CPU \", \"frequency_hz\": 10.0}"));
     assert_false(has_samples("\"counters\": {\"interval\": 5}"));
     assert_false(has_samples("\"trace\": {\"profiles\": []}"));
 }

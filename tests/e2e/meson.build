@@ -11,5 +11,6 @@ script_tests += {
 
   # Reading.
   'e2e/corpus': {},
+  'e2e/formats': {},
   'e2e/reading': {},
 }

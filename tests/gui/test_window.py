@@ -13,6 +13,7 @@ WIDTH, HEIGHT = 1200, 780
 
 # Stretches of the window that hold nothing but one widget's data.
 CPU_PLOT = (100, 110, 900, 280)
+CORE_GRID = (15, 230, 920, 440)
 THREAD_ROWS = (20, 555, 1180, 730)
 FIRST_THREAD_NAME = (20, 532, 200, 552)
 COUNTER_PLOT = (100, 130, 1100, 470)
@@ -205,6 +206,29 @@ class Window(kymotest.Case):
         self.window.send_signal(signal.SIGTERM)
         self.assertIn(str(path), self.finish(self.window).stderr)
         self.etlcheck(path)
+
+    def test_case_9_256_processors_are_a_heat_map_in_a_small_window(self):
+        self.require_root()
+        stat = self.folder / "stat"
+        stat.touch()
+        self.finish(self.start("mount", "--bind", stat, "/proc/stat"))
+        self.addCleanup(subprocess.run, ["umount", "/proc/stat"])
+
+        def advance():  # each core's load is its number, out of 256
+            steps = int(time.monotonic() * 10)
+            loads = [f"cpu{n} {n * steps} 0 0 {(256 - n) * steps} 0 0 0 0\n" for n in range(256)]
+            with open(stat, "r+") as file:
+                file.write("".join(["cpu  0 0 0 0 0 0 0 0\n", *loads]))
+
+        def shades():
+            advance()
+            return [count for count, _ in self.look(CORE_GRID).getcolors(99999) if count >= 100]
+
+        advance()
+        self.open()
+        self.xdotool("windowsize", self.focus("^Kymo$"), WIDTH, 720)
+        self.wait_until(lambda: len(shades()) > 100, "a cell of 10 by 10 pixels for each load")
+        self.quit()
 
     def test_case_38_the_whole_window_follows_a_dark_theme(self):
         self.env["GTK_THEME"] = "Adwaita:dark"
