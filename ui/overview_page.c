@@ -8,6 +8,7 @@
 #include "ui/thread_model.h"
 #include "widgets/core_grid.h"
 
+enum { FEW_CORES = 16, MANY_CORES_HEIGHT = 140 };
 enum { PANEL_CPU, PANEL_MEMORY, PANEL_DISK, PANEL_NETWORK, PANEL_COUNT };
 
 static const struct {
@@ -63,6 +64,8 @@ static void list_series(KyOverviewPage *self)
     for (size_t i = 0; i < cores.count; i++)
         items[i] = item_of(cores.items[i], cores.items[i]->parts.instance);
     ky_series_list_replace(self->cores, items, (guint)cores.count, since_ns);
+    gtk_widget_set_size_request(GTK_WIDGET(self->core_grid), -1,
+                                cores.count > FEW_CORES ? MANY_CORES_HEIGHT : -1);
     KY_ARRAY_CLEAR(&cores);
 }
 

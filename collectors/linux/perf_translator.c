@@ -319,7 +319,7 @@ static uint8_t priority_of(const KyPerfTranslator *translator, uint32_t tid)
 static void emit_plain_switch(KyPerfTranslator *translator, uint32_t old_tid, uint32_t new_tid,
                               bool is_preempted)
 {
-    const bool is_waiting = !is_preempted && has_images(translator, old_tid);
+    const bool is_waiting = !is_preempted && ky_map_find(&translator->tasks.alive.threads, old_tid);
     emit_switch(translator, (KySwitch){new_tid, old_tid, priority_of(translator, new_tid),
                                        priority_of(translator, old_tid),
                                        is_preempted ? KY_THREAD_READY
@@ -338,9 +338,18 @@ static void add_plain_switch(KyPerfTranslator *translator, const KyPerfRecord *r
             translator, old_tid,
             is_machine_wide ? identify(translator, record->other.pid, record->other.tid, 0) : 0,
             record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT);
-    } else if (!is_machine_wide) {
+    } else {
         emit_plain_switch(translator, 0, identify(translator, record->pid, record->tid, 0), false);
     }
+}
+
+/* Some kernels report nothing as certain tasks leave. The arrival of the next still shows. */
+static void mend_chain(KyPerfTranslator *translator, const KyPerfRecord *arrival)
+{
+    const uint32_t running_tid = processor_at_hand(translator)->running_tid;
+    if (is_real(arrival->tid) && running_tid != arrival->tid && running_tid != KY_ID_UNKNOWN)
+        emit_plain_switch(translator, running_tid,
+                          identify(translator, arrival->pid, arrival->tid, 0), false);
 }
 
 static void add_wake_up(KyPerfTranslator *translator, const KyPerfRecord *record, KyTraceField tid)
@@ -361,7 +370,9 @@ static void add_activity(KyPerfTranslator *translator, const KyPerfRecord *recor
 {
     const KyTracepoints *tracepoints = translator->options.tracepoints;
     if (record->type != PERF_RECORD_SAMPLE) {
-        if (!tracepoints)
+        if (record->type == PERF_RECORD_SWITCH_CPU_WIDE && !is_switch_out(record))
+            mend_chain(translator, record);
+        else if (!tracepoints)
             add_plain_switch(translator, record);
         return;
     }

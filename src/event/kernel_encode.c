@@ -32,6 +32,16 @@ static void set_merge_info(KyRecord *record, uint8_t opcode)
     set_ids(record, 0, 0);
 }
 
+/* Some readers fail on a process with no user, so each gets the null SID, S-1-0-0. */
+static void write_unknown_user(KyWriter *out)
+{
+    ky_write_u64(out, 16); /* where the SID is; 0 would mean that there is none */
+    ky_write_u64(out, 0);  /* attributes */
+    ky_write_u8(out, 1);   /* revision */
+    ky_write_u8(out, 1);   /* parts */
+    ky_write_zeros(out, 6 + 4);
+}
+
 static void write_process(KyWriter *out, KyRecord *record, const KyProcessEvent *process)
 {
     set_hook(record, KY_HOOK_PROCESS + process->phase, 4);
@@ -44,7 +54,8 @@ static void write_process(KyWriter *out, KyRecord *record, const KyProcessEvent 
     ky_write_u32(out, process->parent_pid);
     ky_write_u32(out, 0); /* session */
     ky_write_i32(out, process->exit_code);
-    ky_write_zeros(out, 8 + 4 + 4); /* page directory, flags, no user */
+    ky_write_zeros(out, 8 + 4); /* page directory, flags */
+    write_unknown_user(out);
     ky_write_string(out, process->name, NAME_UNITS);
     ky_write_utf16(out, process->command, COMMAND_UNITS);
     ky_write_zeros(out, 2 + 2); /* package, application */

@@ -14,8 +14,8 @@ static const char provider_name[] = "Kymo";
 enum { CHANNEL_TRACELOGGING = 11, LEVEL_INFORMATION = 4 };
 enum { ITEM_SCHEMA = 11, ITEM_PROVIDER_TRAITS = 12 };
 enum { IN_TEXT = 2, IN_U8 = 4, IN_U32 = 8, IN_I64 = 9, IN_U64 = 10, IN_DOUBLE = 12 };
-enum { IN_HEX64 = 21, IN_STRUCT = 24, IN_COUNTED_ARRAY = 0x40, IN_HAS_OUT_TYPE = 0x80 };
-enum { OUT_CHARACTER = 2, OUT_BOOLEAN = 3, OUT_UTF8 = 35 };
+enum { IN_STRUCT = 24, IN_COUNTED_ARRAY = 0x40, IN_HAS_OUT_TYPE = 0x80 };
+enum { OUT_CHARACTER = 2, OUT_BOOLEAN = 3, OUT_HEX = 4, OUT_UTF8 = 35 };
 
 /* No event has more than four texts, so each can have this much. */
 enum { TEXT_BYTES = 16000, EXTENDED_BYTES = 512, MAX_FIELDS = 8 };
@@ -31,7 +31,7 @@ static const struct {
     [U32] = {4, IN_U32, 0},
     [I64] = {8, IN_I64, 0},
     [U64] = {8, IN_U64, 0},
-    [ADDRESS] = {8, IN_HEX64, 0},
+    [ADDRESS] = {8, IN_U64, OUT_HEX},
     [DOUBLE] = {8, IN_DOUBLE, 0},
 };
 

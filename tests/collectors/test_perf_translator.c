@@ -218,6 +218,17 @@ TEST(a_thread_that_runs_on_after_its_exit_is_neither_revived_nor_lost)
     assert_int_equal(NTH(SWITCH, 0)->context_switch.old_state, KY_THREAD_TERMINATED);
 }
 
+TEST(a_switch_that_shows_only_as_an_arrival_is_written_once)
+{
+    begin(KY_SCOPE_MACHINE, false, false);
+    add(switch_out(0, OTHER));
+    add(task(PERF_RECORD_SWITCH_CPU_WIDE, OTHER, OTHER, 0));
+    add(task(PERF_RECORD_SWITCH_CPU_WIDE, SHELL, SHELL, OTHER));
+    assert_int_equal(COUNT(SWITCH), 2);
+    assert_int_equal(NTH(SWITCH, 1)->context_switch.old_tid, OTHER);
+    assert_int_equal(NTH(SWITCH, 1)->context_switch.new_tid, SHELL);
+}
+
 TEST(a_fork_that_the_rundown_already_showed_starts_nothing)
 {
     begin(KY_SCOPE_MACHINE, false, false);
@@ -309,6 +320,7 @@ int main(void)
         cmocka_unit_test(a_wait_s_stack_is_written_when_its_thread_comes_back),
         cmocka_unit_test(in_a_namespace_the_first_wake_up_of_a_thread_already_has_its_local_id),
         cmocka_unit_test(a_thread_that_runs_on_after_its_exit_is_neither_revived_nor_lost),
+        cmocka_unit_test(a_switch_that_shows_only_as_an_arrival_is_written_once),
         cmocka_unit_test(a_fork_that_the_rundown_already_showed_starts_nothing),
         cmocka_unit_test(case_2_a_pid_whose_exit_was_lost_still_becomes_a_second_process),
         cmocka_unit_test(

@@ -30,6 +30,14 @@ TEST(case_1_a_process_keeps_the_exact_bytes_of_its_name_and_command)
     assert_string_equal(process->command, "a\n\xff 日本");
 }
 
+TEST(a_process_has_a_user_as_in_every_real_trace)
+{
+    round_trip((KyEvent){.type = KY_EVENT_PROCESS, .process = {KY_PHASE_START, .name = "p"}});
+    const uint8_t *user = emitted.entries.items[0].record.payload + 36;
+    assert_int_not_equal(user[0], 0);
+    assert_memory_equal(user + 16, "\1\1\0\0\0\0\0\0\0\0\0\0p", 14);
+}
+
 TEST(text_too_long_for_a_record_is_cut)
 {
     char *huge = ky_strdup_printf("%100000s", "");
@@ -123,6 +131,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(case_1_a_process_keeps_the_exact_bytes_of_its_name_and_command),
+        cmocka_unit_test(a_process_has_a_user_as_in_every_real_trace),
         cmocka_unit_test(text_too_long_for_a_record_is_cut),
         cmocka_unit_test(a_long_batch_takes_several_records_and_loses_nothing),
         cmocka_unit_test(a_payload_cut_anywhere_is_damaged_and_a_longer_one_is_read),

@@ -5,7 +5,7 @@ import importlib.util
 import struct
 
 SWITCH, READY, STACK = 0x0524, 0x0532, 0x1820
-TRACELOGGING_FORMATS = {4: "B", 6: "H", 8: "I", 9: "q", 10: "Q", 12: "d", 21: "Q"}
+TRACELOGGING_FORMATS = {4: "B", 6: "H", 8: "I", 9: "q", 10: "Q", 12: "d"}
 
 
 def load_checker(path):
