@@ -17,12 +17,14 @@ collectors_sources = files(
   'linux/sweep_events.c',
 
   # Kernel events.
+  'linux/perf_activity.c',
   'linux/perf_buffer.c',
   'linux/perf_collector.c',
   'linux/perf_record.c',
   'linux/perf_session.c',
   'linux/perf_targets.c',
   'linux/perf_translator.c',
+  'linux/process_poll.c',
   'linux/process_watch.c',
   'linux/rundown.c',
   'linux/system.c',

@@ -4,6 +4,7 @@
 #include <glib-unix.h>
 #endif
 
+#include "ui/folders.h"
 #include "ui/live_window.h"
 #include "ui/trace_window.h"
 
@@ -42,6 +43,8 @@ static void choose_file(GSimpleAction *action G_GNUC_UNUSED, GVariant *parameter
     add_filter(GTK_FILE_CHOOSER(dialog), "Traces",
                (const char *[]){"*.[eE][tT][lL]", "*.[eE][tT][lL].[zZ][iI][pP]", NULL});
     add_filter(GTK_FILE_CHOOSER(dialog), "All files", (const char *[]){"*", NULL});
+    g_autofree char *folder = ky_usual_trace_folder();
+    ky_file_chooser_start_in(GTK_FILE_CHOOSER(dialog), folder);
     gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(dialog), TRUE);
     g_signal_connect(dialog, "response", G_CALLBACK(on_file_chosen), application);
     gtk_native_dialog_show(GTK_NATIVE_DIALOG(dialog));

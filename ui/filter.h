@@ -3,5 +3,5 @@
 
 #include "widgets/table_view.h"
 
-/* Typing filters, Enter moves on to the first row left, and Escape clears. */
+/* Typing filters, Enter or Down moves on to the first row left, and Escape clears. */
 void ky_connect_filter(GtkWidget *search_entry, KyTableView *table);

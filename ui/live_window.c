@@ -67,7 +67,7 @@ static void tell_of_start(KyLiveWindow *self, const KyJobReport *report)
 
     g_autofree char *notices = ky_displayable_lines(&report->recording->notices);
     if (*notices)
-        ky_banner_show(self->banner, KY_BANNER_CAUTION, "This recording lacks something", notices,
+        ky_banner_show(self->banner, KY_BANNER_CAUTION, "Recording, but not everything", notices,
                        NULL);
     else
         gtk_widget_hide(GTK_WIDGET(self->banner));
@@ -77,7 +77,9 @@ static void tell_of_end(KyLiveWindow *self, const KyJobReport *report)
 {
     g_autofree char *cause = ky_displayable(report->error.message);
     if (!report->recording) {
-        ky_banner_show(self->banner, KY_BANNER_FAILURE, "The recording could not start", cause,
+        g_autofree char *details =
+            g_strdup_printf("%s. The arrow beside Record has the folder and other options.", cause);
+        ky_banner_show(self->banner, KY_BANNER_FAILURE, "The recording could not start", details,
                        NULL);
         return;
     }
@@ -100,6 +102,8 @@ static void tell_of_end(KyLiveWindow *self, const KyJobReport *report)
     /* The banner will not be there to read. */
     if (self->closes_once_saved) {
         g_autofree char *path = ky_displayable(report->recording->path);
+        if (has_failed)
+            g_printerr("kymo: %s; the recording stopped there\n", cause);
         g_printerr("kymo: saved %s (%s)\n", path, summary);
     }
 }
@@ -200,6 +204,7 @@ static void ky_live_window_init(KyLiveWindow *self)
         return;
     }
     g_autofree char *cause = ky_displayable(error.message);
+    gtk_widget_set_sensitive(GTK_WIDGET(self->record_button), FALSE);
     ky_banner_show(self->banner, KY_BANNER_FAILURE, "This machine cannot be watched", cause, NULL);
 }
 

@@ -16,6 +16,7 @@ ui_lib = static_library(
     'counters_page.c',
     'dashboard.c',
     'filter.c',
+    'folders.c',
     'label.c',
     'live_window.c',
     'overview_page.c',

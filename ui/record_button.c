@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "ui/application.h"
+#include "ui/folders.h"
 #include "ui/label.h"
 
 #define EXTENSION_NS (30 * KY_NS_PER_SECOND)
@@ -140,6 +141,7 @@ static void choose_folder(GSimpleAction *action G_GNUC_UNUSED, GVariant *paramet
         gtk_file_chooser_native_new("Save Recordings In", GTK_WINDOW(gtk_widget_get_root(button)),
                                     GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, "_Select", NULL);
     gtk_menu_button_popdown(KY_RECORD_BUTTON(button)->options_button);
+    ky_file_chooser_start_in(GTK_FILE_CHOOSER(dialog), KY_RECORD_BUTTON(button)->folder);
     gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(dialog), TRUE);
     g_signal_connect_object(dialog, "response", G_CALLBACK(on_folder_chosen), button, 0);
     gtk_native_dialog_show(GTK_NATIVE_DIALOG(dialog));
@@ -220,6 +222,5 @@ static void ky_record_button_init(KyRecordButton *self)
     gtk_editable_set_text(self->duration_entry,
                           ky_format_countdown(ky_builtin_sets[0].duration_ns).text);
 
-    const char *documents = g_get_user_special_dir(G_USER_DIRECTORY_DOCUMENTS);
-    take_folder(self, g_build_filename(documents ? documents : g_get_home_dir(), "Kymo", NULL));
+    take_folder(self, ky_usual_trace_folder());
 }

@@ -63,8 +63,8 @@ static void show_warnings(KyTraceWindow *self, const KyTrace *trace)
         ky_strings_add(&warnings, ky_trace_text(trace, trace->notices.items[i]));
     g_autofree char *details = ky_displayable_lines(&warnings);
     if (warnings.count > 0)
-        ky_banner_show(self->banner, KY_BANNER_CAUTION, "This trace lacks something", details,
-                       NULL);
+        ky_banner_show(self->banner, KY_BANNER_CAUTION, "This trace does not have everything",
+                       details, NULL);
     ky_strings_clear(&warnings);
 
     const guint count = (guint)MIN(trace->losses.count, MOST_LOSS_BANDS);
@@ -98,7 +98,7 @@ static void show_counters(KyTraceWindow *self, const KyTrace *trace)
     }
 }
 
-static void load(GTask *task, gpointer window, gpointer data G_GNUC_UNUSED,
+static void load(GTask *task, gpointer source G_GNUC_UNUSED, gpointer window,
                  GCancellable *cancellable G_GNUC_UNUSED)
 {
     KyTraceWindow *self = window;
@@ -107,10 +107,11 @@ static void load(GTask *task, gpointer window, gpointer data G_GNUC_UNUSED,
     g_task_return_boolean(task, TRUE);
 }
 
-static void on_loaded(GObject *window, GAsyncResult *result G_GNUC_UNUSED,
-                      gpointer data G_GNUC_UNUSED)
+/* The reference is dropped here, on the GTK thread. A task could drop its source's on either. */
+static void on_loaded(GObject *source G_GNUC_UNUSED, GAsyncResult *result G_GNUC_UNUSED,
+                      gpointer window)
 {
-    KyTraceWindow *self = KY_TRACE_WINDOW(window);
+    g_autoptr(KyTraceWindow) self = window;
     g_clear_handle_id(&self->progress_timer, g_source_remove);
     if (ky_cancel_requested(&self->cancel))
         return;
@@ -190,7 +191,8 @@ GtkWindow *ky_trace_window_new(GtkApplication *application, const char *path)
         g_object_new(KY_TYPE_TRACE_WINDOW, "application", application, "title", name, NULL);
     self->path = g_strdup(path);
     self->progress_timer = g_timeout_add(PROGRESS_MS, show_progress, self);
-    g_autoptr(GTask) task = g_task_new(self, NULL, on_loaded, NULL);
+    g_autoptr(GTask) task = g_task_new(NULL, NULL, on_loaded, g_object_ref(self));
+    g_task_set_task_data(task, self, NULL);
     g_task_run_in_thread(task, load);
     return GTK_WINDOW(self);
 }

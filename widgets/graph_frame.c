@@ -153,7 +153,10 @@ static void draw_bar_labels(KyGraph *graph, KyPaint *paint)
                               paint->line_height};
         if (label.width < 3 * paint->digit_width)
             return;
+        pango_layout_set_ellipsize(paint->layout,
+                                   PANGO_ELLIPSIZE_MIDDLE); /* paths differ at both ends */
         ky_paint_text(paint, series->name, label, 0.5f, paint->dim);
+        pango_layout_set_ellipsize(paint->layout, PANGO_ELLIPSIZE_END);
 
         g_autofree char *value = ky_measure_format(series->measure, series->latest);
         int width = ky_paint_text_width(paint, value) + PADDING;

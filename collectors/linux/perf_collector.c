@@ -20,11 +20,12 @@
 #define SETTLE_TICKS (50 * TICKS_PER_MS)
 #define CROWDED_SETTLE_TICKS (1 * TICKS_PER_MS)
 
+#define SHORTEST_SUSPEND_TICKS (10 * TICKS_PER_MS)
 #define DRAIN_TICKS (100 * TICKS_PER_MS)
 #define COMMAND_RETRY_TICKS (1 * TICKS_PER_MS)
 #define COMMAND_PATIENCE_TICKS (400 * TICKS_PER_MS)
 
-enum { COLLECTOR_NICENESS = -10 };
+enum { COLLECTOR_NICENESS = -10, USUAL_RECORD_BYTES = 512 };
 
 typedef struct {
     KyPerfBuffer *buffer;
@@ -44,25 +45,38 @@ typedef struct {
     KY_ARRAY(Cursor *) heap;
     int epoll;
     bool has_begun, is_bell_watched;
-    int64_t suspended_ticks, drain_ticks;
+    int64_t namespace_ticks, suspended_ticks, drain_ticks;
 } Collector;
 
-/* perf's clock stops while the machine is suspended, and Kymo's does not. */
-static void measure_suspended_time(Collector *self)
+/* How far Kymo's clock is ahead of CLOCK_MONOTONIC, which stops while the machine is suspended. A
+ * delay between the two readings can only make it too small, so the best of a few is taken. */
+static int64_t measure_suspended_ticks(void)
 {
-    struct timespec awake;
-    const int64_t before_ticks = ky_now_ticks();
-    clock_gettime(CLOCK_MONOTONIC, &awake);
-    const int64_t awake_ticks = awake.tv_sec * KY_FILETIME_PER_SECOND + awake.tv_nsec / NS_PER_TICK;
+    int64_t best_ticks = INT64_MIN;
+    for (int attempt = 0; attempt < 3; attempt++) {
+        struct timespec awake;
+        const int64_t now_ticks = ky_now_ticks();
+        clock_gettime(CLOCK_MONOTONIC, &awake);
+        const int64_t ticks =
+            now_ticks - awake.tv_sec * KY_FILETIME_PER_SECOND - awake.tv_nsec / NS_PER_TICK;
+        best_ticks = KY_MAX(best_ticks, ticks);
+    }
+    return best_ticks;
+}
 
-    /* Any delay between the two readings makes the difference too small, never too large. */
-    if (before_ticks - awake_ticks > self->suspended_ticks + TICKS_PER_MS)
-        self->suspended_ticks = before_ticks - awake_ticks;
+/* perf's clock is CLOCK_MONOTONIC as it is outside any time namespace. */
+static int64_t read_namespace_ticks(KyProcfs *procfs)
+{
+    const char *offsets = ky_procfs_read(procfs, "proc/self/timens_offsets");
+    uint64_t offset[2] = {0};
+    if (offsets && ky_has_prefix(offsets, "monotonic"))
+        ky_scan_numbers(offsets + sizeof "monotonic", offset, KY_COUNT_OF(offset));
+    return (int64_t)offset[0] * KY_FILETIME_PER_SECOND + (int64_t)offset[1] / NS_PER_TICK;
 }
 
 static int64_t ticks_of(const Collector *self, uint64_t perf_ns)
 {
-    return (int64_t)(perf_ns / NS_PER_TICK) + self->suspended_ticks;
+    return (int64_t)(perf_ns / NS_PER_TICK) + self->namespace_ticks + self->suspended_ticks;
 }
 
 /* Returns whether any buffer is crowded. */
@@ -164,18 +178,32 @@ static void begin(Collector *self, KySink *sink, int64_t start_ticks)
     self->has_begun = true;
 }
 
+static void follow_suspend(Collector *self)
+{
+    const int64_t suspended_ticks = measure_suspended_ticks();
+    if (suspended_ticks < self->suspended_ticks + SHORTEST_SUSPEND_TICKS)
+        return;
+    self->suspended_ticks = suspended_ticks;
+    ky_perf_translator_count(self->translator, KY_PERF_SUSPENDS);
+    if (ky_perf_session_reopen(&self->session, &self->request)) {
+        for (size_t i = 0; i < self->session.buffers.count; i++)
+            self->cursors[i].told_lost_count = 0;
+    }
+}
+
 static int64_t step(KyCollector *collector, KySink *sink, int64_t now_ticks)
 {
     Collector *self = (Collector *)collector;
     if (!self->has_begun)
         begin(self, sink, now_ticks);
-    measure_suspended_time(self);
+    follow_suspend(self);
     const bool is_crowded = look_ahead(self);
     const uint64_t unread_ns = ky_perf_translator_read_commands(self->translator);
     const int64_t unread_ticks = unread_ns == UINT64_MAX ? KY_NEVER : ticks_of(self, unread_ns);
 
     if (is_crowded || now_ticks >= self->drain_ticks) {
-        int64_t limit_ticks = now_ticks - (is_crowded ? CROWDED_SETTLE_TICKS : SETTLE_TICKS);
+        const bool can_wait = !is_crowded && self->session.buffers.count > 0;
+        int64_t limit_ticks = now_ticks - (can_wait ? SETTLE_TICKS : CROWDED_SETTLE_TICKS);
         if (!is_crowded && unread_ticks > now_ticks - COMMAND_PATIENCE_TICKS)
             limit_ticks = KY_MIN(limit_ticks, unread_ticks - 1);
         drain(self, limit_ticks);
@@ -205,6 +233,11 @@ static void finish(KyCollector *collector, KySink *sink, int64_t stop_ticks)
     uint64_t *lost_counts = ky_alloc(buffer_count, sizeof *lost_counts);
     ky_perf_session_count_losses(&self->session, lost_counts);
     look_ahead(self);
+    for (size_t i = 0; !self->session.counts_losses && i < buffer_count; i++) {
+        const KyPerfBuffer *buffer = self->cursors[i].buffer;
+        if (buffer->head - buffer->tail + USUAL_RECORD_BYTES > buffer->data_bytes)
+            ky_perf_translator_count(self->translator, KY_PERF_BUFFERS_FULL_AT_END);
+    }
     ky_perf_translator_read_commands(self->translator);
     drain(self, stop_ticks);
     for (size_t i = 0; i < buffer_count; i++) {
@@ -263,6 +296,8 @@ KyCollector *ky_events_open(const KyEventRequest *request, KyEventAccess *access
         close_collector(&self->collector);
         return NULL;
     }
+    self->namespace_ticks = read_namespace_ticks(&self->procfs);
+    self->suspended_ticks = measure_suspended_ticks();
     if (!self->procfs.is_own) {
         ky_strings_add(notices,
                        "/proc belongs to another PID namespace, so command lines and the "

@@ -3,17 +3,18 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "base/number.h"
+#include "base/program.h"
 #include "collectors/linux/perf_targets.h"
 #include "collectors/linux/system.h"
 
 #define KIB ((size_t)1024)
+#define SMALL_BUFFER_BYTES (128 * KIB)
 #define ALL_BUFFERS_BYTES (256 * KIB * KIB)
 
 /* The inode of the first PID namespace, fixed in the kernel. */
@@ -22,19 +23,22 @@
 enum { ANY_TASK = -1, SPARE_DESCRIPTORS = 512, MAX_DESCRIPTORS = 65536 };
 enum { LIFETIMES, ACTIVITY, BUFFERS_PER_CPU };
 
+static const char how_to_lock_more[] =
+    "End other recordings, raise the limit on locked memory (ulimit -l), or run as root.";
 static const char how_to_get_rights[] =
     "Run Kymo as root to record the whole machine; 'kymo doctor' lists other ways.";
 
+/* Above level 2, Debian's and Ubuntu's kernels ask for CAP_SYS_ADMIN instead of CAP_PERFMON. */
 const char ky_events_remedy[] =
     "To trace the whole machine, do one of these. Kymo itself changes no setting.\n"
     "  - Record as root:  sudo kymo record ...\n"
-    "  - Allow this program, for everyone who can run it:\n"
-    "      sudo setcap cap_perfmon,cap_sys_ptrace,cap_syslog=ep PATH/TO/kymo\n"
     "  - Allow every user, until the next boot:  sudo sysctl kernel.perf_event_paranoid=0\n"
-    "  - In a container, add the capability CAP_PERFMON.";
+    "  - If that setting is 2 or less, allow this program, for everyone who can run it:\n"
+    "      sudo setcap cap_perfmon,cap_sys_ptrace,cap_syslog=ep PATH/TO/kymo\n"
+    "  - In a container, add the capability CAP_PERFMON, or above 2 CAP_SYS_ADMIN.";
 
 const char ky_wake_ups_remedy[] =
-    "Wake-ups need root, or CAP_PERFMON and permission to read /sys/kernel/tracing.";
+    "Wake-ups need root, or both CAP_PERFMON and permission to read /sys/kernel/tracing.";
 
 static struct perf_event_attr software_event(const KyPerfSession *session, uint64_t config)
 {
@@ -115,7 +119,7 @@ static void unmap_buffers(KyPerfSession *session)
 }
 
 /* How much a user may lock in memory is also found by trying. */
-static bool map_buffers(KyPerfSession *session, const KyEventRequest *request)
+static bool map_buffers(KyPerfSession *session, const KyEventRequest *request, KyStrings *notices)
 {
     const size_t page_bytes = (size_t)getpagesize();
     const size_t usual_bytes = request->wants_switches ? 8192 * KIB : 1024 * KIB;
@@ -132,10 +136,17 @@ static bool map_buffers(KyPerfSession *session, const KyEventRequest *request)
                map_buffer(session, session->cpus.items[mapped], bytes, bytes / 4))
             mapped++;
         if (mapped == session->cpus.count)
-            return true;
+            break;
         unmap_buffers(session);
     }
-    return false;
+    const bool is_mapped = bytes >= page_bytes;
+    if (is_mapped && bytes * 2 <= (request->buffer_bytes > 0 ? wanted_bytes : SMALL_BUFFER_BYTES)) {
+        KY_ARRAY_PUSH(notices, ky_strdup_printf("The kernel's buffers are only %zu KiB each. %s",
+                                                bytes / KIB, how_to_lock_more));
+    }
+    if (!is_mapped && errno == EPERM)
+        errno = ENOMEM; /* it is not perf that is forbidden */
+    return is_mapped;
 }
 
 static void close_events_from(KyPerfSession *session, size_t first)
@@ -199,43 +210,42 @@ static bool add_tracepoint(KyPerfSession *session, uint16_t id, bool with_stacks
     return add_event(session, tracepoint, ANY_TASK, ACTIVITY);
 }
 
+static bool open_tracepoints(KyPerfSession *session, bool is_verbose)
+{
+    const KyTracepoints *ids = &session->tracepoints;
+    return add_tracepoint(session, ids->switch_id, is_verbose) &&
+           (!is_verbose || (add_tracepoint(session, ids->waking_id, true) &&
+                            add_tracepoint(session, ids->wake_new_id, true)));
+}
+
 static void add_tracepoints(KyPerfSession *session, const KyEventRequest *request,
                             KyStrings *notices)
 {
-    const KyTracepoints *ids = &session->tracepoints;
     const bool is_verbose = request->wants_wake_ups;
     if (!request->wants_switches || (!is_verbose && !session->access.is_in_namespace))
         return;
-    session->has_tracepoints = ky_tracepoints_load(&session->tracepoints) &&
-                               add_tracepoint(session, ids->switch_id, is_verbose) &&
-                               (!is_verbose || (add_tracepoint(session, ids->waking_id, true) &&
-                                                add_tracepoint(session, ids->wake_new_id, true)));
+    session->has_tracepoints =
+        ky_tracepoints_load(&session->tracepoints) && open_tracepoints(session, is_verbose);
     session->access.has_wake_ups = session->has_tracepoints && is_verbose;
     if (session->has_tracepoints)
         return;
     close_events_from(session, 0);
-    KY_ARRAY_PUSH(
-        notices, ky_strdup_printf("The scheduler's tracepoints cannot be used (%s), so context "
-                                  "switches have no stacks or wake-ups%s. Run Kymo as root, or let "
-                                  "this user read /sys/kernel/tracing.",
-                                  strerror(errno),
-                                  session->access.is_in_namespace
-                                      ? ", and tasks outside this PID namespace count as idle"
-                                      : ""));
+    KY_ARRAY_PUSH(notices,
+                  ky_strdup_printf("The scheduler's tracepoints cannot be used (%s), so context "
+                                   "switches have no stacks or wake-ups%s. %s",
+                                   strerror(errno),
+                                   session->access.is_in_namespace
+                                       ? ", and tasks outside this PID namespace count as idle"
+                                       : "",
+                                   ky_wake_ups_remedy));
 }
 
 /* Returns how many threads there are descriptors for, after raising this process's own limit. */
 static size_t make_room_for(size_t thread_count, size_t cpu_count)
 {
-    const rlim_t per_thread = BUFFERS_PER_CPU * cpu_count, spare = SPARE_DESCRIPTORS + per_thread;
-    const rlim_t wanted = KY_MIN(thread_count * per_thread, MAX_DESCRIPTORS) + spare;
-    struct rlimit limit;
-    getrlimit(RLIMIT_NOFILE, &limit);
-    if (limit.rlim_cur < wanted) {
-        limit.rlim_cur = KY_MIN(wanted, limit.rlim_max);
-        setrlimit(RLIMIT_NOFILE, &limit);
-    }
-    const rlim_t usable = KY_MIN(limit.rlim_cur, wanted);
+    const size_t per_thread = BUFFERS_PER_CPU * cpu_count, spare = SPARE_DESCRIPTORS + per_thread;
+    const size_t usable =
+        ky_allow_open_files(KY_MIN(thread_count * per_thread, MAX_DESCRIPTORS) + spare);
     return usable > spare + per_thread ? (usable - spare) / per_thread : 1;
 }
 
@@ -285,7 +295,7 @@ static bool open_events(KyPerfSession *session, const KyEventRequest *request, K
     if (!find_rights(session, request->pid == 0))
         return false;
     make_room_for(3, session->cpus.count); /* the whole machine takes as many as three threads */
-    if (!map_buffers(session, request))
+    if (!map_buffers(session, request, notices))
         return false;
     if (session->access.scope == KY_SCOPE_MACHINE) {
         add_tracepoints(session, request, notices);
@@ -299,19 +309,21 @@ static bool open_events(KyPerfSession *session, const KyEventRequest *request, K
 
 static char *explain_refusal(int cause, KyProcfs *procfs)
 {
-    if (cause != EACCES && cause != EPERM) {
-        return ky_strdup_printf("perf events are not available here (%s), so there are no samples, "
-                                "stacks or context switches.",
-                                strerror(cause));
-    }
+    static const char effect[] = "there are no samples, stacks or context switches, and "
+                                 "short-lived processes and their CPU time are missed";
+    if (cause == ENOMEM)
+        return ky_strdup_printf("The kernel's buffers cannot be had, so %s. %s", effect,
+                                how_to_lock_more);
+    if (cause != EACCES && cause != EPERM)
+        return ky_strdup_printf("perf events are not available here (%s), so %s.", strerror(cause),
+                                effect);
     const char *level = ky_procfs_read(procfs, "proc/sys/kernel/perf_event_paranoid");
     level = level ? level : "unknown";
-    return ky_strdup_printf("The kernel refused perf events (%s; perf_event_paranoid is %.*s), so "
-                            "there are no samples, "
-                            "stacks or context switches. %s",
-                            strerror(cause), (int)strcspn(level, "\n"), level,
-                            geteuid() == 0 ? "In a container, add the capability CAP_PERFMON."
-                                           : how_to_get_rights);
+    return ky_strdup_printf(
+        "The kernel refused perf events (%s; perf_event_paranoid is %.*s), so %s. %s",
+        strerror(cause), (int)strcspn(level, "\n"), level, effect,
+        geteuid() == 0 ? "In a container, 'kymo doctor' names the capability to add."
+                       : how_to_get_rights);
 }
 
 bool ky_perf_session_open(KyPerfSession *session, const KyEventRequest *request, KyProcfs *procfs,
@@ -339,6 +351,17 @@ bool ky_perf_session_open(KyPerfSession *session, const KyEventRequest *request,
     }
     if (request->frequency_hz > 0 || request->wants_switches)
         KY_ARRAY_PUSH(notices, explain_refusal(cause, procfs));
+    return true;
+}
+
+bool ky_perf_session_reopen(KyPerfSession *session, const KyEventRequest *request)
+{
+    if (session->access.scope != KY_SCOPE_MACHINE)
+        return false;
+    close_events_from(session, 0);
+    if (session->has_tracepoints)
+        open_tracepoints(session, request->wants_wake_ups);
+    attach(session, request, ANY_TASK);
     return true;
 }
 

@@ -37,6 +37,10 @@ bool ky_perf_session_open(KyPerfSession *session, const KyEventRequest *request,
                           KyStrings *notices, KyError *error);
 void ky_perf_session_close(KyPerfSession *session);
 
+/* A suspend takes processors offline, which ends their machine-wide events for good. This opens
+ * them again on the same buffers, and returns whether there was any need. */
+bool ky_perf_session_reopen(KyPerfSession *session, const KyEventRequest *request);
+
 /* Adds up, for each buffer, all that the kernel has dropped, if it keeps count. Otherwise a loss is
  * told only by the next record that does fit. */
 void ky_perf_session_count_losses(const KyPerfSession *session, uint64_t *lost_counts);

@@ -1,88 +1,34 @@
-#include "collectors/linux/perf_translator.h"
-
-#include <string.h>
-
 #include "base/number.h"
-#include "collectors/linux/process_watch.h"
+#include "collectors/linux/perf_translator_private.h"
+#include "collectors/linux/process_poll.h"
 #include "collectors/linux/rundown.h"
 
-enum { MAX_FRAMES = 1024 };
-
-/* Bits of sched_switch's state, and of every tracepoint's flags. */
-enum { STATE_SLEEPING = 0x1, STATE_STOPPED = 0x4 | 0x8, STATE_DEAD = 0x10 | 0x20 };
-enum { STATE_UNINTERRUPTIBLE = 0x2, STATE_ALL = 0xFF };
-enum { FLAG_IN_INTERRUPT = 0x8 | 0x10 };
-
-typedef enum {
-    COMMANDS_MISSED,
-    LATE_RECORDS,
-    THROTTLES,
-    THREADS_FOUND_LATE,
-    ANOMALY_COUNT
-} Anomaly;
-
-static const char *const anomaly_names[ANOMALY_COUNT] = {
-    "command_lines_missed", "late_records", "sampling_throttled", "threads_found_late"};
-
-typedef struct {
-    size_t frame_count;
-    uint64_t frames[];
-} HeldStack;
-
-typedef struct {
-    uint32_t running_tid; /* KY_ID_UNKNOWN until a switch says */
-    uint32_t last_exited_tid;
-    int64_t last_owner_ticks;
-    uint32_t incoming_global_tid; /* of the look ahead; 0 for none */
-} Processor;
-
-struct KyPerfTranslator {
-    KyPerfTranslatorOptions options;
-    KyTaskTable tasks; /* it also keeps the sink, and the time and processor at hand */
-    KyProcessWatch watch;
-    Processor *processors;
-    KyMap local_tids;  /* by global tid */
-    KyMap held_stacks; /* by tid: where it blocked */
-    int64_t start_ticks, promised_ticks;
-    uint64_t anomaly_counts[ANOMALY_COUNT];
-};
+static const char *const anomaly_names[KY_PERF_ANOMALY_COUNT] = {
+    "command_lines_missed", "late_records", "sampling_throttled", "threads_found_late",
+    "privileged_programs",  "suspends",     "buffers_full_at_end"};
 
 KyPerfTranslator *ky_perf_translator_new(const KyPerfTranslatorOptions *options)
 {
     const size_t processor_count = options->cpus->items[options->cpus->count - 1] + 1u;
     KyPerfTranslator *translator = KY_NEW(KyPerfTranslator);
     translator->options = *options;
-    translator->processors = ky_alloc(processor_count, sizeof(Processor));
+    ky_process_watch_init(&translator->watch);
+    translator->processors = ky_alloc(processor_count, sizeof(KyPerfProcessor));
     for (size_t cpu = 0; cpu < processor_count; cpu++)
         translator->processors[cpu].running_tid = KY_ID_UNKNOWN;
     return translator;
-}
-
-static void drop_held_stacks(KyPerfTranslator *translator)
-{
-    const KyMapEntry *entry;
-    for (size_t position = 0; (entry = ky_map_next(&translator->held_stacks, &position));)
-        free(entry->pointer);
-    ky_map_clear(&translator->held_stacks);
 }
 
 void ky_perf_translator_free(KyPerfTranslator *translator)
 {
     if (!translator)
         return;
-    drop_held_stacks(translator);
+    ky_perf_drop_held_stacks(translator);
     ky_map_clear(&translator->local_tids);
     ky_process_watch_clear(&translator->watch);
     ky_task_table_clear(&translator->tasks);
     free(translator->processors);
     free(translator);
-}
-
-static void emit(KyPerfTranslator *translator, KyEvent *event)
-{
-    event->time_ticks = translator->tasks.time_ticks;
-    event->cpu = translator->tasks.cpu;
-    ky_event_emit(translator->tasks.sink, event);
 }
 
 void ky_perf_translator_begin(KyPerfTranslator *translator, KySink *sink, int64_t start_ticks)
@@ -97,67 +43,22 @@ void ky_perf_translator_begin(KyPerfTranslator *translator, KySink *sink, int64_
     const uint32_t activity =
         (frequency_hz > 0 ? KY_MASK1_SAMPLES : 0u) | (access->has_wake_ups ? KY_MASK1_READY : 0u) |
         (is_tracing && options->request->wants_switches ? KY_MASK1_SWITCHES : 0u);
-    emit(translator,
-         &(KyEvent){
-             .type = KY_EVENT_GROUP_MASKS,
-             .group_masks.masks = {KY_MASK0_PROCESS | KY_MASK0_THREAD | KY_MASK0_IMAGE, activity}});
+    ky_perf_emit(translator,
+                 &(KyEvent){.type = KY_EVENT_GROUP_MASKS,
+                            .group_masks.masks = {
+                                KY_MASK0_PROCESS | KY_MASK0_THREAD | KY_MASK0_IMAGE, activity}});
     if (access->scope != KY_SCOPE_MACHINE) {
-        emit(translator,
-             &(KyEvent){.type = KY_EVENT_COVERAGE, .coverage = {false, access->has_kernel_mode}});
+        ky_perf_emit(translator, &(KyEvent){.type = KY_EVENT_COVERAGE,
+                                            .coverage = {false, access->has_kernel_mode}});
     }
     ky_rundown_all(&translator->tasks, options->procfs, options->cpus, access);
+    translator->rundown_key = translator->tasks.last_key;
     if (frequency_hz > 0) {
-        emit(translator, &(KyEvent){.type = KY_EVENT_SAMPLING,
-                                    .sampling.interval_ns = KY_NS_PER_SECOND / frequency_hz});
+        ky_perf_emit(translator,
+                     &(KyEvent){.type = KY_EVENT_SAMPLING,
+                                .sampling.interval_ns = KY_NS_PER_SECOND / frequency_hz});
     }
-    emit(translator, &(KyEvent){.type = KY_EVENT_RUNDOWN_COMPLETE});
-}
-
-static int64_t field(const KyPerfRecord *record, KyTraceField place)
-{
-    return ky_trace_field_value(place, record->sample.raw, record->sample.raw_bytes);
-}
-
-/* 0 for a sample of the timer. */
-static int64_t tracepoint_id(const KyPerfTranslator *translator, const KyPerfRecord *record)
-{
-    const KyTracepoints *tracepoints = translator->options.tracepoints;
-    return tracepoints ? field(record, tracepoints->type) : 0;
-}
-
-static bool is_switch_out(const KyPerfRecord *record)
-{
-    return record->misc & PERF_RECORD_MISC_SWITCH_OUT;
-}
-
-bool ky_perf_translator_learns_ids(const KyPerfTranslator *translator)
-{
-    return translator->options.tracepoints && translator->options.access->is_in_namespace;
-}
-
-static void learn_id(KyPerfTranslator *translator, uint32_t global_tid, uint32_t local_tid)
-{
-    if (global_tid != 0 && local_tid != 0 && local_tid != KY_PERF_ID_GONE)
-        ky_map_insert(&translator->local_tids, global_tid)->number = local_tid;
-}
-
-void ky_perf_translator_look_ahead(KyPerfTranslator *translator, const KyPerfRecord *record,
-                                   uint16_t cpu)
-{
-    const KyTracepoints *tracepoints = translator->options.tracepoints;
-    uint32_t *incoming = &translator->processors[cpu].incoming_global_tid;
-    if (record->type == PERF_RECORD_SAMPLE) {
-        if (tracepoints && tracepoint_id(translator, record) == tracepoints->switch_id) {
-            learn_id(translator, (uint32_t)field(record, tracepoints->old_tid), record->tid);
-            *incoming = (uint32_t)field(record, tracepoints->new_tid);
-        }
-    } else if (record->type == PERF_RECORD_SWITCH_CPU_WIDE || record->type == PERF_RECORD_LOST) {
-        if (record->type != PERF_RECORD_LOST && is_switch_out(record))
-            learn_id(translator, *incoming, record->other.tid);
-        *incoming = 0;
-    } else {
-        ky_process_watch_notice(&translator->watch, record);
-    }
+    ky_perf_emit(translator, &(KyEvent){.type = KY_EVENT_RUNDOWN_COMPLETE});
 }
 
 uint64_t ky_perf_translator_read_commands(KyPerfTranslator *translator)
@@ -165,248 +66,33 @@ uint64_t ky_perf_translator_read_commands(KyPerfTranslator *translator)
     return ky_process_watch_read(&translator->watch, translator->options.procfs);
 }
 
-static Processor *processor_at_hand(const KyPerfTranslator *translator)
-{
-    return &translator->processors[translator->tasks.cpu];
-}
-
-static bool is_real(uint32_t tid)
-{
-    return tid != 0 && tid != KY_ID_OUTSIDE && tid != KY_PERF_ID_GONE;
-}
-
-/* Readers learn a thread's process only from its start, so every thread needs one first. */
-static void introduce(KyPerfTranslator *translator, uint32_t pid, uint32_t tid)
-{
-    if (!is_real(tid) || !is_real(pid) || ky_task_table_pid_of(&translator->tasks, tid) == pid)
-        return;
-    translator->anomaly_counts[THREADS_FOUND_LATE]++;
-    ky_rundown_thread(&translator->tasks, translator->options.procfs, KY_PHASE_RUNDOWN_START, pid,
-                      tid);
-}
-
-/* The id under which to write a thread that a record names; `zero_means` is idle or outside. */
-static uint32_t identify(KyPerfTranslator *translator, uint32_t pid, uint32_t tid,
-                         uint32_t zero_means)
-{
-    if (tid == KY_PERF_ID_GONE)
-        tid = processor_at_hand(translator)->last_exited_tid;
-    else
-        introduce(translator, pid, tid);
-    return tid == 0 ? zero_means : tid;
-}
-
-static uint32_t identify_running(KyPerfTranslator *translator, const KyPerfRecord *record,
-                                 uint32_t zero_means)
-{
-    const uint32_t running_tid = processor_at_hand(translator)->running_tid;
-    if (record->tid == KY_PERF_ID_GONE && running_tid != KY_ID_UNKNOWN)
-        return running_tid;
-    return identify(translator, record->pid, record->tid, zero_means);
-}
-
-static uint32_t identify_global(const KyPerfTranslator *translator, int64_t global_tid)
-{
-    if (!translator->options.access->is_in_namespace || global_tid == 0)
-        return (uint32_t)global_tid;
-    const KyMapEntry *local = ky_map_find(&translator->local_tids, (uint64_t)global_tid);
-    return local ? (uint32_t)local->number : KY_ID_OUTSIDE;
-}
-
-/* User addresses mean nothing without the process's images. */
-static bool has_images(const KyPerfTranslator *translator, uint32_t tid)
-{
-    return is_real(tid) && ky_map_find(&translator->tasks.alive.threads, tid);
-}
-
-/* A stack finds its owner by time and thread, so no two owners on a processor may share a tick. */
-static void emit_owner(KyPerfTranslator *translator, KyEvent *event, uint32_t tid,
-                       const uint64_t *frames, size_t frame_count)
-{
-    KyTaskTable *tasks = &translator->tasks;
-    Processor *processor = processor_at_hand(translator);
-    tasks->time_ticks += tasks->time_ticks == processor->last_owner_ticks;
-    processor->last_owner_ticks = tasks->time_ticks;
-    emit(translator, event);
-    if (frame_count > 0) {
-        emit(translator, &(KyEvent){.type = KY_EVENT_STACK,
-                                    .stack = {tasks->time_ticks, ky_task_table_pid_of(tasks, tid),
-                                              tid, .frames = frames, .frame_count = frame_count}});
-    }
-}
-
-static void emit_with_stack(KyPerfTranslator *translator, KyEvent *event, uint32_t tid,
-                            const KyPerfRecord *record)
-{
-    uint64_t frames[MAX_FRAMES];
-    emit_owner(translator, event, tid, frames,
-               ky_perf_record_frames(record, has_images(translator, tid), frames, MAX_FRAMES));
-}
-
-static void add_sample(KyPerfTranslator *translator, const KyPerfRecord *record)
-{
-    const uint32_t tid = identify_running(
-        translator, record, translator->options.access->is_in_namespace ? KY_ID_OUTSIDE : 0);
-    const bool in_kernel =
-        (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
-    const uint64_t address = in_kernel || is_real(tid) ? record->sample.address : 0;
-    emit_with_stack(translator, &(KyEvent){.type = KY_EVENT_SAMPLE, .sample = {address, tid}}, tid,
-                    record);
-}
-
-/* Linux gives the stack of the thread that leaves, and NT that of the one that comes in. */
-static void emit_switch(KyPerfTranslator *translator, KySwitch context_switch)
-{
-    processor_at_hand(translator)->running_tid = context_switch.new_tid;
-    if (context_switch.old_tid == context_switch.new_tid)
-        return;
-    if (context_switch.old_tid == 0) {
-        context_switch.old_state = KY_THREAD_RUNNING;
-        context_switch.old_priority = context_switch.old_wait_reason = 0;
-    }
-    if (context_switch.new_tid == 0)
-        context_switch.new_priority = 0;
-    HeldStack *held = ky_map_remove(&translator->held_stacks, context_switch.new_tid);
-    emit_owner(translator, &(KyEvent){.type = KY_EVENT_SWITCH, .context_switch = context_switch},
-               context_switch.new_tid, held ? held->frames : NULL, held ? held->frame_count : 0);
-    free(held);
-}
-
-static void hold_stack(KyPerfTranslator *translator, uint32_t tid, const KyPerfRecord *record)
-{
-    HeldStack *held =
-        ky_resize(NULL, 1, sizeof *held + record->sample.chain_count * sizeof *held->frames);
-    held->frame_count = ky_perf_record_frames(record, has_images(translator, tid), held->frames,
-                                              record->sample.chain_count);
-    KyMapEntry *entry = ky_map_insert(&translator->held_stacks, tid);
-    free(entry->pointer);
-    entry->pointer = held;
-}
-
-static void add_traced_switch(KyPerfTranslator *translator, const KyPerfRecord *record)
-{
-    const KyTracepoints *fields = translator->options.tracepoints;
-    const int64_t state = field(record, fields->old_state) & STATE_ALL;
-    const int64_t old_global_tid = field(record, fields->old_tid);
-    introduce(translator, record->pid, record->tid);
-    const KySwitch context_switch = {
-        .old_tid = identify_global(translator, old_global_tid),
-        .new_tid = identify_global(translator, field(record, fields->new_tid)),
-        .old_priority = ky_task_nt_priority(field(record, fields->old_priority)),
-        .new_priority = ky_task_nt_priority(field(record, fields->new_priority)),
-        .old_state = state == 0           ? KY_THREAD_READY
-                     : state & STATE_DEAD ? KY_THREAD_TERMINATED
-                                          : KY_THREAD_WAITING,
-        .old_wait_reason = state & STATE_SLEEPING  ? KY_WAIT_USER_REQUEST
-                           : state & STATE_STOPPED ? KY_WAIT_SUSPENDED
-                           : state == 0 || state & (STATE_UNINTERRUPTIBLE | STATE_DEAD)
-                               ? KY_WAIT_EXECUTIVE
-                               : KY_WAIT_QUEUE};
-    emit_switch(translator, context_switch);
-    if (state & STATE_DEAD)
-        ky_map_remove(&translator->local_tids, (uint64_t)old_global_tid);
-    else if (is_real(context_switch.old_tid) && record->sample.chain_count > 0)
-        hold_stack(translator, context_switch.old_tid, record);
-}
-
-static uint8_t priority_of(const KyPerfTranslator *translator, uint32_t tid)
-{
-    const KyAliveThread *thread = ky_map_get(&translator->tasks.alive.threads, tid);
-    return thread ? thread->priority : KY_PRIORITY_NORMAL;
-}
-
-/* Without a tracepoint, all that is known of a thread that leaves is whether it could run on. */
-static void emit_plain_switch(KyPerfTranslator *translator, uint32_t old_tid, uint32_t new_tid,
-                              bool is_preempted)
-{
-    const bool is_waiting = !is_preempted && ky_map_find(&translator->tasks.alive.threads, old_tid);
-    emit_switch(translator, (KySwitch){new_tid, old_tid, priority_of(translator, new_tid),
-                                       priority_of(translator, old_tid),
-                                       is_preempted ? KY_THREAD_READY
-                                       : is_waiting ? KY_THREAD_WAITING
-                                                    : KY_THREAD_TERMINATED,
-                                       is_waiting ? KY_WAIT_USER_REQUEST : KY_WAIT_EXECUTIVE});
-}
-
-/* When only some threads are traced, the time between them is given to thread 0. */
-static void add_plain_switch(KyPerfTranslator *translator, const KyPerfRecord *record)
-{
-    const bool is_machine_wide = record->type == PERF_RECORD_SWITCH_CPU_WIDE;
-    if (is_switch_out(record)) {
-        const uint32_t old_tid = identify_running(translator, record, 0);
-        emit_plain_switch(
-            translator, old_tid,
-            is_machine_wide ? identify(translator, record->other.pid, record->other.tid, 0) : 0,
-            record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT);
-    } else {
-        emit_plain_switch(translator, 0, identify(translator, record->pid, record->tid, 0), false);
-    }
-}
-
-/* Some kernels report nothing as certain tasks leave. The arrival of the next still shows. */
-static void mend_chain(KyPerfTranslator *translator, const KyPerfRecord *arrival)
-{
-    const uint32_t running_tid = processor_at_hand(translator)->running_tid;
-    if (is_real(arrival->tid) && running_tid != arrival->tid && running_tid != KY_ID_UNKNOWN)
-        emit_plain_switch(translator, running_tid,
-                          identify(translator, arrival->pid, arrival->tid, 0), false);
-}
-
-static void add_wake_up(KyPerfTranslator *translator, const KyPerfRecord *record, KyTraceField tid)
-{
-    const KyReady ready = {identify_global(translator, field(record, tid)),
-                           field(record, translator->options.tracepoints->flags) &
-                               FLAG_IN_INTERRUPT};
-    if (!is_real(ready.tid))
-        return;
-    const uint32_t running_tid = processor_at_hand(translator)->running_tid;
-    const uint32_t waker_tid =
-        identify_running(translator, record, running_tid == KY_ID_OUTSIDE ? KY_ID_OUTSIDE : 0);
-    emit_with_stack(translator, &(KyEvent){.type = KY_EVENT_READY, .ready = ready}, waker_tid,
-                    record);
-}
-
-static void add_activity(KyPerfTranslator *translator, const KyPerfRecord *record)
-{
-    const KyTracepoints *tracepoints = translator->options.tracepoints;
-    if (record->type != PERF_RECORD_SAMPLE) {
-        if (record->type == PERF_RECORD_SWITCH_CPU_WIDE && !is_switch_out(record))
-            mend_chain(translator, record);
-        else if (!tracepoints)
-            add_plain_switch(translator, record);
-        return;
-    }
-    const int64_t id = tracepoint_id(translator, record);
-    if (id == 0)
-        add_sample(translator, record);
-    else if (id == tracepoints->switch_id)
-        add_traced_switch(translator, record);
-    else
-        add_wake_up(translator, record,
-                    id == tracepoints->waking_id ? tracepoints->waking_tid
-                                                 : tracepoints->wake_new_tid);
-}
-
 static void add_exit(KyPerfTranslator *translator, const KyPerfRecord *record)
 {
     KyTaskTable *tasks = &translator->tasks;
-    const int32_t exit_code = ky_task_table_is_last_thread(tasks, record->tid)
-                                  ? ky_process_watch_take_exit_code(
-                                        &translator->watch, translator->options.procfs, record->pid)
-                                  : KY_EXIT_CODE_UNKNOWN;
-    ky_task_table_exit(tasks, record->pid, record->tid, exit_code);
+    const bool is_machine_wide = translator->options.access->scope == KY_SCOPE_MACHINE;
+
+    /* The exec of a setuid program strips a task of its own events, and that is reported as an
+     * exit. Unlike a real one, it comes before the program is mapped. */
+    if (ky_task_table_end_exec(tasks, record->pid)) {
+        translator->anomaly_counts[KY_PERF_PRIVILEGED_PROGRAMS] += !is_machine_wide;
+    } else {
+        ky_task_table_exit(tasks, record->pid, record->tid,
+                           ky_task_table_is_last_thread(tasks, record->tid)
+                               ? ky_process_watch_take_exit_code(
+                                     &translator->watch, translator->options.procfs, record->pid)
+                               : KY_EXIT_CODE_UNKNOWN);
+    }
 
     /* A thread's own events end here, before it leaves the processor. */
-    if (translator->options.access->scope != KY_SCOPE_MACHINE &&
-        processor_at_hand(translator)->running_tid == record->tid)
-        emit_plain_switch(translator, record->tid, 0, false);
+    if (!is_machine_wide && ky_perf_processor(translator)->running_tid == record->tid)
+        ky_perf_emit_plain_switch(translator, record->tid, 0, false);
 }
 
 static void add_name(KyPerfTranslator *translator, const KyPerfRecord *record)
 {
     KyTaskTable *tasks = &translator->tasks;
     if (!(record->misc & PERF_RECORD_MISC_COMM_EXEC)) {
-        introduce(translator, record->pid, record->tid);
+        ky_perf_introduce(translator, record->pid, record->tid);
         ky_task_table_rename(tasks, record->tid, record->name);
         return;
     }
@@ -414,7 +100,7 @@ static void add_name(KyPerfTranslator *translator, const KyPerfRecord *record)
         ky_rundown_thread(tasks, translator->options.procfs, KY_PHASE_START, record->pid,
                           record->tid);
     char *command = ky_process_watch_take_command(&translator->watch, record);
-    translator->anomaly_counts[COMMANDS_MISSED] += !command;
+    translator->anomaly_counts[KY_PERF_COMMANDS_MISSED] += !command;
     ky_task_table_exec(tasks, record->pid, record->name, command ? command : "");
     free(command);
 }
@@ -423,8 +109,9 @@ static void add_lifetime(KyPerfTranslator *translator, const KyPerfRecord *recor
 {
     KyTaskTable *tasks = &translator->tasks;
     if (record->type == PERF_RECORD_EXIT)
-        processor_at_hand(translator)->last_exited_tid = is_real(record->tid) ? record->tid : 0;
-    if (!is_real(record->pid) || !is_real(record->tid))
+        ky_perf_processor(translator)->last_exited_tid =
+            ky_perf_is_real(record->tid) ? record->tid : 0;
+    if (!ky_perf_is_real(record->pid) || !ky_perf_is_real(record->tid))
         return;
 
     if (record->type == PERF_RECORD_EXIT) {
@@ -432,7 +119,7 @@ static void add_lifetime(KyPerfTranslator *translator, const KyPerfRecord *recor
     } else if (record->type == PERF_RECORD_COMM) {
         add_name(translator, record);
     } else if (record->type == PERF_RECORD_MMAP2) {
-        introduce(translator, record->pid, record->tid);
+        ky_perf_introduce(translator, record->pid, record->tid);
         ky_task_table_map(tasks, record->pid, &record->code);
     } else if (!ky_task_table_fork(tasks, record->pid, record->tid, record->other.pid,
                                    record->other.tid)) {
@@ -451,7 +138,7 @@ void ky_perf_translator_add(KyPerfTranslator *translator, const KyPerfRecord *re
                             int64_t time_ticks)
 {
     const bool is_early = time_ticks < translator->start_ticks;
-    translator->anomaly_counts[LATE_RECORDS] +=
+    translator->anomaly_counts[KY_PERF_LATE_RECORDS] +=
         !is_early && time_ticks < translator->promised_ticks;
     move_to(translator, cpu, time_ticks);
     switch (record->type) {
@@ -459,7 +146,7 @@ void ky_perf_translator_add(KyPerfTranslator *translator, const KyPerfRecord *re
     case PERF_RECORD_SWITCH:
     case PERF_RECORD_SWITCH_CPU_WIDE:
         if (!is_early)
-            add_activity(translator, record);
+            ky_perf_add_activity(translator, record);
         break;
     case PERF_RECORD_FORK:
     case PERF_RECORD_EXIT:
@@ -469,7 +156,7 @@ void ky_perf_translator_add(KyPerfTranslator *translator, const KyPerfRecord *re
         break;
     case PERF_RECORD_THROTTLE:
         /* With its tick stopped, an idle processor is throttled all the time, at no cost. */
-        translator->anomaly_counts[THROTTLES] += record->tid != 0;
+        translator->anomaly_counts[KY_PERF_THROTTLES] += record->tid != 0;
         break;
     default:
         break;
@@ -480,19 +167,27 @@ void ky_perf_translator_add_loss(KyPerfTranslator *translator, KyLoss loss, uint
                                  int64_t time_ticks)
 {
     move_to(translator, cpu, time_ticks);
-    processor_at_hand(translator)->running_tid = KY_ID_UNKNOWN;
-    drop_held_stacks(translator);
+    ky_perf_processor(translator)->running_tid = KY_ID_UNKNOWN;
+    ky_perf_drop_held_stacks(translator);
     loss.since_ticks = KY_MAX(loss.since_ticks, translator->start_ticks);
-    emit(translator, &(KyEvent){.type = KY_EVENT_LOSS, .loss = loss});
+    ky_perf_emit(translator, &(KyEvent){.type = KY_EVENT_LOSS, .loss = loss});
+}
+
+void ky_perf_translator_count(KyPerfTranslator *translator, KyPerfAnomaly anomaly)
+{
+    translator->anomaly_counts[anomaly]++;
 }
 
 void ky_perf_translator_advance(KyPerfTranslator *translator, int64_t time_ticks)
 {
     move_to(translator, 0, time_ticks);
-    for (int anomaly = 0; anomaly < ANOMALY_COUNT; anomaly++) {
+    if (translator->options.access->scope == KY_SCOPE_NOTHING)
+        ky_process_poll(&translator->tasks, &translator->watch, translator->options.procfs,
+                        translator->rundown_key);
+    for (int anomaly = 0; anomaly < KY_PERF_ANOMALY_COUNT; anomaly++) {
         const KyAnomaly counted = {anomaly_names[anomaly], translator->anomaly_counts[anomaly]};
         if (counted.count > 0)
-            emit(translator, &(KyEvent){.type = KY_EVENT_ANOMALY, .anomaly = counted});
+            ky_perf_emit(translator, &(KyEvent){.type = KY_EVENT_ANOMALY, .anomaly = counted});
         translator->anomaly_counts[anomaly] = 0;
     }
     ky_task_table_tidy(&translator->tasks);

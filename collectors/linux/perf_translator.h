@@ -13,6 +13,17 @@
 
 typedef struct KyPerfTranslator KyPerfTranslator;
 
+typedef enum {
+    KY_PERF_COMMANDS_MISSED,
+    KY_PERF_LATE_RECORDS,
+    KY_PERF_THROTTLES,
+    KY_PERF_THREADS_FOUND_LATE,
+    KY_PERF_PRIVILEGED_PROGRAMS,
+    KY_PERF_SUSPENDS,
+    KY_PERF_BUFFERS_FULL_AT_END,
+    KY_PERF_ANOMALY_COUNT,
+} KyPerfAnomaly;
+
 /* All of these must outlive the translator. */
 typedef struct {
     const KyEventRequest *request;
@@ -41,6 +52,8 @@ void ky_perf_translator_add(KyPerfTranslator *translator, const KyPerfRecord *re
                             int64_t time_ticks);
 void ky_perf_translator_add_loss(KyPerfTranslator *translator, KyLoss loss, uint16_t cpu,
                                  int64_t time_ticks);
+
+void ky_perf_translator_count(KyPerfTranslator *translator, KyPerfAnomaly anomaly);
 
 /* Ends a step: reports anomalies and promises the sink that all before this time has been sent. */
 void ky_perf_translator_advance(KyPerfTranslator *translator, int64_t time_ticks);

@@ -2,11 +2,10 @@
  * and the exit code.
  *
  * It is shown each lifetime record the moment that arrives, in any order, and is asked later, when
- * the record's turn has come. A zeroed watch is empty.
+ * the record's turn has come.
  */
 #pragma once
 
-#include "base/map.h"
 #include "collectors/linux/perf_record.h"
 #include "collectors/linux/procfs.h"
 
@@ -17,11 +16,21 @@ typedef struct {
     char *command;
 } KyWatchedExec;
 
+enum { KY_WATCHED_PROCESS_COUNT = 256 };
+
 typedef struct {
     KY_ARRAY(KyWatchedExec) execs;
-    KyMap handles; /* a pidfd by pid */
+
+    /* Pidfds of new processes; when there are too many, they take turns. A pid of 0 is a free
+     * place. */
+    struct {
+        uint32_t pid;
+        int descriptor;
+    } handles[KY_WATCHED_PROCESS_COUNT];
+    size_t handle_capacity, next_handle;
 } KyProcessWatch;
 
+void ky_process_watch_init(KyProcessWatch *watch);
 void ky_process_watch_clear(KyProcessWatch *watch);
 void ky_process_watch_notice(KyProcessWatch *watch, const KyPerfRecord *record);
 

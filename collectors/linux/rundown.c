@@ -99,12 +99,17 @@ void ky_rundown_thread(KyTaskTable *table, KyProcfs *procfs, KyPhase phase, uint
         add_images(table, procfs, pid, tid);
 }
 
-static void add_running_process(KyTaskTable *table, KyProcfs *procfs, uint32_t pid, KyIds *tids)
+/* It is added in silence and described afterwards, since reading mappings can load an image twice.
+ */
+void ky_rundown_process(KyTaskTable *table, KyProcfs *procfs, uint32_t pid)
 {
+    KySink *sink = table->sink;
+    table->sink = NULL;
     uint32_t living_tid = 0;
-    ky_procfs_list(procfs, tids, "proc/%u/task", pid);
-    for (size_t i = 0; i < tids->count; i++) {
-        const uint32_t tid = tids->items[i];
+    KyIds tids = {0};
+    ky_procfs_list(procfs, &tids, "proc/%u/task", pid);
+    for (size_t i = 0; i < tids.count; i++) {
+        const uint32_t tid = tids.items[i];
         KyTaskStat stat;
 
         /* The exit record of a thread that is on its way out may never have been collected. */
@@ -117,6 +122,9 @@ static void add_running_process(KyTaskTable *table, KyProcfs *procfs, uint32_t p
     }
     if (living_tid != 0)
         add_images(table, procfs, pid, living_tid);
+    KY_ARRAY_CLEAR(&tids);
+    table->sink = sink;
+    ky_task_table_describe(table, pid);
 }
 
 /* The whole symbol table takes tens of milliseconds to read, and this one is among its first. */
@@ -194,7 +202,6 @@ static void add_stand_in(KyTaskTable *table, uint32_t id, const char *name)
 void ky_rundown_all(KyTaskTable *table, KyProcfs *procfs, const KyIds *cpus,
                     const KyEventAccess *access)
 {
-    /* The table is filled in silence first, since reading mappings can load an image twice. */
     KySink *sink = table->sink;
     table->sink = NULL;
     table->cpu = (uint16_t)cpus->items[cpus->count - 1];
@@ -204,19 +211,16 @@ void ky_rundown_all(KyTaskTable *table, KyProcfs *procfs, const KyIds *cpus,
     if (access->is_in_namespace && access->scope == KY_SCOPE_MACHINE)
         add_stand_in(table, KY_ID_OUTSIDE, "(outside this namespace)");
 
-    KyIds pids = {0}, tids = {0};
-    if (procfs->is_own)
-        ky_procfs_list(procfs, &pids, "proc");
-    for (size_t i = 0; i < pids.count; i++)
-        add_running_process(table, procfs, pids.items[i], &tids);
-    table->listed_ticks = ky_now_ticks();
-
     table->sink = sink;
     table->cpu = 0;
     ky_task_table_describe(table, 0);
+
+    KyIds pids = {0};
+    if (procfs->is_own)
+        ky_procfs_list(procfs, &pids, "proc");
     for (size_t i = 0; i < pids.count; i++)
-        ky_task_table_describe(table, pids.items[i]);
-    ky_task_table_describe(table, KY_ID_OUTSIDE);
+        ky_rundown_process(table, procfs, pids.items[i]);
     KY_ARRAY_CLEAR(&pids);
-    KY_ARRAY_CLEAR(&tids);
+    ky_task_table_describe(table, KY_ID_OUTSIDE);
+    table->listed_ticks = ky_now_ticks();
 }

@@ -10,6 +10,9 @@
 void ky_rundown_all(KyTaskTable *table, KyProcfs *procfs, const KyIds *cpus,
                     const KyEventAccess *access);
 
+/* One running process, with its threads and images. */
+void ky_rundown_process(KyTaskTable *table, KyProcfs *procfs, uint32_t pid);
+
 /* For a thread whose start was not seen, or whose parent is unknown. It is added, with its
  * process, even if proc no longer has its name. */
 void ky_rundown_thread(KyTaskTable *table, KyProcfs *procfs, KyPhase phase, uint32_t pid,

@@ -17,6 +17,7 @@ void ky_task_table_clear(KyTaskTable *table)
     ky_map_clear(&table->exited[0]);
     ky_map_clear(&table->exited[1]);
     ky_map_clear(&table->owed);
+    ky_map_clear(&table->in_exec);
 }
 
 static void tell(KyTaskTable *table, uint32_t pid, KyEvent event)
@@ -86,9 +87,7 @@ static void start_process(KyTaskTable *table, KyProcessEvent process)
 void ky_task_table_add_process(KyTaskTable *table, KyPhase phase, uint32_t pid, uint32_t parent_pid,
                                const char *name, const char *command)
 {
-    const KyAliveProcess *stale = process_of(table, pid);
-    if (stale)
-        end_process(table, stale, KY_EXIT_CODE_UNKNOWN);
+    ky_task_table_end_process(table, pid, KY_EXIT_CODE_UNKNOWN);
     start_process(table, (KyProcessEvent){phase, ++table->last_key, pid, parent_pid, .name = name,
                                           .command = command});
 }
@@ -142,6 +141,7 @@ void ky_task_table_map(KyTaskTable *table, uint32_t pid, const KyCodeRange *code
     const KyAliveProcess *process = process_of(table, pid);
     if (!process)
         return;
+    ky_task_table_end_exec(table, pid);
     KyAliveImage image = image_of(code);
     for (size_t i = 0; i < process->images.count; i++) {
         const KyAliveImage *old = &process->images.items[i];
@@ -209,6 +209,14 @@ void ky_task_table_exec(KyTaskTable *table, uint32_t pid, const char *name, cons
     start_process(table, next);
     ky_task_table_add_thread(table, thread);
     free(full_name);
+    ky_map_insert(&table->in_exec, pid);
+}
+
+bool ky_task_table_end_exec(KyTaskTable *table, uint32_t pid)
+{
+    const bool was_in_exec = ky_map_find(&table->in_exec, pid) != NULL;
+    ky_map_remove(&table->in_exec, pid);
+    return was_in_exec;
 }
 
 void ky_task_table_rename(KyTaskTable *table, uint32_t tid, const char *name)
@@ -238,6 +246,13 @@ void ky_task_table_exit(KyTaskTable *table, uint32_t pid, uint32_t tid, int32_t 
         end_process(table, process_of(table, thread->pid), exit_code);
     else
         end_thread(table, thread);
+}
+
+void ky_task_table_end_process(KyTaskTable *table, uint32_t pid, int32_t exit_code)
+{
+    const KyAliveProcess *process = process_of(table, pid);
+    if (process)
+        end_process(table, process, exit_code);
 }
 
 uint32_t ky_task_table_pid_of(const KyTaskTable *table, uint32_t tid)

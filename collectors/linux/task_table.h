@@ -21,7 +21,8 @@ typedef struct {
     uint64_t last_key;
     KyMap exited[2]; /* pid by tid, for the last seconds: a thread runs on after its exit record */
     int64_t exited_since_ticks;
-    KyMap owed; /* the pids of processes whose records the sink dropped */
+    KyMap in_exec; /* the pids of processes that have mapped nothing since an exec */
+    KyMap owed;    /* the pids of processes whose records the sink dropped */
 } KyTaskTable;
 
 void ky_task_table_clear(KyTaskTable *table);
@@ -39,11 +40,16 @@ bool ky_task_table_fork(KyTaskTable *table, uint32_t pid, uint32_t tid, uint32_t
                         uint32_t parent_tid);
 
 void ky_task_table_exec(KyTaskTable *table, uint32_t pid, const char *name, const char *command);
+
+/* Returns whether the process was between an exec and its first mapping. It no longer is. */
+bool ky_task_table_end_exec(KyTaskTable *table, uint32_t pid);
+
 void ky_task_table_rename(KyTaskTable *table, uint32_t tid, const char *name);
 
 /* A process ends, with that exit code, when its last thread does. */
 bool ky_task_table_is_last_thread(const KyTaskTable *table, uint32_t tid);
 void ky_task_table_exit(KyTaskTable *table, uint32_t pid, uint32_t tid, int32_t exit_code);
+void ky_task_table_end_process(KyTaskTable *table, uint32_t pid, int32_t exit_code);
 
 /* The pid of a thread that is alive or has only just exited, or KY_ID_UNKNOWN. */
 uint32_t ky_task_table_pid_of(const KyTaskTable *table, uint32_t tid);

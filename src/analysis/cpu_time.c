@@ -38,6 +38,26 @@ static int64_t polled_share_ns(const Tally *tally, const KyTrace *trace, const K
     return llround((double)poll->cpu_ns * share);
 }
 
+/* Samples of user mode alone miss a thread's time in the kernel, and polls miss the end of its
+ * life. So the source that saw more of it is believed. */
+static void prefer_fuller_polls(Tally *tally, const KyTrace *trace)
+{
+    double *surplus_ns = ky_alloc(trace->threads.count, sizeof *surplus_ns);
+    for (size_t i = 0; i < trace->polls.count; i++)
+        surplus_ns[trace->polls.items[i].thread] += (double)trace->polls.items[i].cpu_ns;
+    for (size_t i = 0; i < trace->samples.count; i++) {
+        const KyTraceSample *sample = &trace->samples.items[i];
+        surplus_ns[trace->labels.items[sample->label].thread] -= sample->weight_ns;
+    }
+    for (size_t i = 0; i < trace->threads.count; i++) {
+        if (tally->sources[i] == SAMPLES && surplus_ns[i] > 0) {
+            tally->sources[i] = UNSEEN;
+            tally->times_ns[i] = 0;
+        }
+    }
+    free(surplus_ns);
+}
+
 KyCell *ky_thread_cpu_times(const KyTrace *trace, int64_t from_ns, int64_t to_ns)
 {
     const size_t count = trace->threads.count;
@@ -52,6 +72,8 @@ KyCell *ky_thread_cpu_times(const KyTrace *trace, int64_t from_ns, int64_t to_ns
         charge(&tally, trace->labels.items[sample->label].thread, SAMPLES,
                is_in_range ? sample->weight_ns : 0);
     }
+    if (!trace->summary.coverage.kernel_mode)
+        prefer_fuller_polls(&tally, trace);
     const bool is_traced = trace->runs.count > 0 || trace->samples.count > 0;
     const bool sees_all = trace->summary.coverage.all_processes;
     for (size_t i = 0; !(is_traced && sees_all) && i < trace->polls.count; i++) {

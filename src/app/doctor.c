@@ -47,7 +47,8 @@ static void examine_events(KyChecks *checks)
         ky_events_remedy);
     add(checks, "kernel-mode", "Time spent in the kernel",
         access.has_kernel_mode ? KY_CHECK_YES : KY_CHECK_NO,
-        access.has_kernel_mode ? "sampled, with kernel stacks" : "counted, but not sampled",
+        access.has_kernel_mode ? "sampled, with kernel stacks"
+                               : "in the counters, but not in samples",
         ky_events_remedy);
     add(checks, "lifetimes", "Short-lived processes", reach, whose, ky_events_remedy);
     add(checks, "switches", "Context switches", reach, whose, ky_events_remedy);
@@ -63,7 +64,7 @@ void ky_doctor_examine(KyChecks *checks)
     examine_counters(checks);
     examine_events(checks);
     add(checks, "display", "The window", ky_has_display() ? KY_CHECK_YES : KY_CHECK_NO,
-        ky_has_display() ? "there is a display" : "there is no display",
+        ky_has_display() ? "a display is set" : "no display is set",
         "For the window, start Kymo from a desktop, or through ssh -X. Here, use 'kymo top'.");
 }
 

@@ -15,8 +15,9 @@ static bool choose_path(KyRecording *recording, const KyRecordingOptions *option
         return true;
     }
     const char *pattern = recording->set.output_pattern;
-    KyOutputValues values = {recording->set.name, recording->machine.system.host,
-                             ky_clock_now().origin_filetime, ky_home_folder()};
+    KyOutputValues values = {recording->set.name ? recording->set.name : "kymo",
+                             recording->machine.system.host, ky_clock_now().origin_filetime,
+                             ky_home_folder()};
     if (!pattern && options->folder) {
         values.home = options->folder; /* so that braces in its name stay text */
         pattern = "~/" KY_DEFAULT_OUTPUT_PATTERN;
@@ -61,6 +62,12 @@ static KyCollector *open_events(KyRecording *recording, KyError *error)
 
 static KyRecorder *start(KyRecording *recording, const KyRecordingOptions *options, KyError *error)
 {
+    if (recording->set.pid != 0 && !ky_process_is_running(recording->set.pid)) {
+        ky_error_set(error, KY_ERROR_NOT_FOUND,
+                     "cannot trace process %u: no process has that id (a thread's id will not do)",
+                     recording->set.pid);
+        return NULL;
+    }
     KyCollector *counters = open_counters(recording, error);
     if (!counters)
         return NULL;

@@ -1,13 +1,14 @@
 #include "app/trace_counters.h"
 
-#include "collectors/counters.h"
-#include "counter/path.h"
+#include <string.h>
+
+#include "app/monitor.h"
 
 static bool is_notable(const char *path, const KyStrings *basic_paths)
 {
     for (size_t i = 0; i < basic_paths->count; i++) {
         if (ky_counter_text_matches(basic_paths->items[i], path))
-            return ky_has_prefix(path, "\\Processor(_Total)");
+            return strcmp(path, KY_PATH_CPU_USER) == 0 || strcmp(path, KY_PATH_CPU_KERNEL) == 0;
     }
     return true;
 }

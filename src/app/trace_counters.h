@@ -8,8 +8,8 @@ typedef struct {
     KyTrace *trace;
     KyHistory **histories; /* one for each of its series, in its nanoseconds */
 
-    /* The series' indices, with the notable ones first: the processors' totals, and whatever was
-     * recorded besides the basic counters. */
+    /* The series' indices, with the notable ones first: user and kernel time, which add up, and
+     * whatever was recorded besides the basic counters. */
     size_t *order;
     size_t notable_count;
 } KyTraceCounters;

@@ -37,10 +37,14 @@ KyFile *ky_file_open(const char *path, KyError *error)
     /* Without O_NONBLOCK, opening a pipe would wait for its writer. */
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat status;
-    if (descriptor < 0 || fstat(descriptor, &status) != 0)
+    if (descriptor < 0 || fstat(descriptor, &status) != 0) {
         ky_error_set_errno(error, errno, "cannot open %s", path);
-    else if (require_regular(&status, "read", path, error))
+        if (stat(path, &status) == 0 && status.st_uid != geteuid())
+            ky_error_append(error,
+                            "; it is another user's, and 'sudo chown $USER FILE' makes it yours");
+    } else if (require_regular(&status, "read", path, error)) {
         return wrap(descriptor, path);
+    }
     if (descriptor >= 0)
         close(descriptor);
     return NULL;

@@ -238,12 +238,21 @@ KyShortText ky_format_countdown(int64_t duration_ns)
     return result;
 }
 
+static KyShortText format_bytes(uint64_t bytes, double step, const char *const *units)
+{
+    double size = (double)bytes;
+    for (; size >= 999.5; units++)
+        size /= step;
+    return with_unit(size, size < 100 ? 1 : 0, *units);
+}
+
 KyShortText ky_format_size(uint64_t bytes)
 {
-    static const char *const units[] = {"B", "kB", "MB", "GB", "TB", "PB", "EB"};
-    double size = (double)bytes;
-    size_t unit = 0;
-    for (; size >= 999.5; unit++)
-        size /= 1000;
-    return with_unit(size, size < 100 ? 1 : 0, units[unit]);
+    return format_bytes(bytes, 1000, (const char *[]){"B", "kB", "MB", "GB", "TB", "PB", "EB"});
+}
+
+KyShortText ky_format_memory(uint64_t bytes)
+{
+    return format_bytes(bytes, 1024,
+                        (const char *[]){"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"});
 }

@@ -25,6 +25,13 @@ KyProgram *ky_program_start(const char *path, char *const *argv, void (*ended)(v
  * Until then the system keeps that status where a collector can read it. */
 int ky_program_wait(KyProgram *program);
 
+/* False once it has exited, and for the id of a thread. */
+bool ky_process_is_running(uint32_t pid);
+
+/* Lets this process open that many files, if it may, and returns how many it can. Programs that it
+ * starts keep the old limit. */
+uint64_t ky_allow_open_files(uint64_t wanted_count);
+
 /* Whether there is a screen to open a window on. */
 bool ky_has_display(void);
 

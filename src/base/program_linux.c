@@ -1,10 +1,14 @@
 #include "base/program.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
 #include <signal.h>
-#include <spawn.h>
+#include <stdatomic.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -19,6 +23,8 @@ struct KyProgram {
     void (*ended)(void *context);
     void *context;
 };
+
+static _Atomic rlim_t inherited_file_limit; /* 0 until it has been raised */
 
 static const char *environment(const char *name)
 {
@@ -78,20 +84,29 @@ static void watch(void *context)
     program->ended(program->context);
 }
 
-/* As in a shell, a script with no #! line is given to sh. Returns 0, or an errno value. */
+/* Returns 0, or an errno value. posix_spawn() could not put the limit on open files back. */
 static int spawn(pid_t *pid, const char *path, char *const *argv)
 {
-    int fault = posix_spawn(pid, path, NULL, NULL, argv, environ);
-    if (fault != ENOEXEC)
-        return fault;
-    KyStrings words = {0};
-    ky_strings_add(&words, "sh");
-    ky_strings_add(&words, path);
-    while (*++argv)
-        ky_strings_add(&words, *argv);
-    KY_ARRAY_PUSH(&words, NULL);
-    fault = posix_spawn(pid, "/bin/sh", NULL, NULL, words.items, environ);
-    ky_strings_clear(&words);
+    struct rlimit limit;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    if (inherited_file_limit > 0)
+        limit.rlim_cur = inherited_file_limit;
+
+    int report[2];
+    if (pipe2(report, O_CLOEXEC) != 0)
+        return errno;
+    *pid = fork();
+    if (*pid == 0) {
+        setrlimit(RLIMIT_NOFILE, &limit);
+        execvp(path, argv);
+        const int fault = errno;
+        _exit(write(report[1], &fault, sizeof fault) < 0);
+    }
+    int fault = *pid < 0 ? errno : 0;
+    close(report[1]);
+    if (read(report[0], &fault, sizeof fault) > 0)
+        waitpid(*pid, NULL, 0);
+    close(report[0]);
     return fault;
 }
 
@@ -99,7 +114,7 @@ KyProgram *ky_program_start(const char *path, char *const *argv, void (*ended)(v
                             void *context, KyError *error)
 {
     signal(SIGCHLD, SIG_DFL); /* if it were ignored, the status would be thrown away */
-    pid_t pid;
+    pid_t pid = 0;
     const int fault = spawn(&pid, path, argv);
     if (fault != 0) {
         ky_error_set_errno(error, fault, "cannot run %s", path);
@@ -121,6 +136,32 @@ int ky_program_wait(KyProgram *program)
     waitpid(program->pid, &status, 0);
     free(program);
     return WIFSIGNALED(status) ? SIGNAL_STATUS_BASE + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+bool ky_process_is_running(uint32_t pid)
+{
+    if (tgkill((pid_t)pid, (pid_t)pid, 0) != 0 && errno == ESRCH)
+        return false;
+
+    /* A zombie still takes signals. */
+    struct pollfd ended = {.fd = (int)syscall(SYS_pidfd_open, pid, 0), .events = POLLIN};
+    if (ended.fd < 0)
+        return true;
+    const bool has_ended = poll(&ended, 1, 0) > 0;
+    close(ended.fd);
+    return !has_ended;
+}
+
+uint64_t ky_allow_open_files(uint64_t wanted_count)
+{
+    struct rlimit limit;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    if (limit.rlim_cur < wanted_count) {
+        atomic_compare_exchange_strong(&inherited_file_limit, &(rlim_t){0}, limit.rlim_cur);
+        limit.rlim_cur = KY_MIN(wanted_count, limit.rlim_max);
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+    return KY_MIN(limit.rlim_cur, wanted_count);
 }
 
 bool ky_has_display(void)

@@ -5,6 +5,12 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "base/clock.h"
+
+/* A second signal this long after the first finds the program stuck, and ends it. */
+#define PATIENCE_TICKS (3 * KY_FILETIME_PER_SECOND)
+
+static _Atomic int64_t first_interruption_ticks;
 static _Atomic(KyBell *) interrupt_bell;
 static atomic_int interruption;
 
@@ -26,7 +32,13 @@ bool ky_console_size(size_t *column_count, size_t *row_count)
 static void note_interruption(int signal_number)
 {
     KyBell *bell = atomic_load(&interrupt_bell);
-    atomic_store(&interruption, signal_number);
+    const int64_t now_ticks = ky_now_ticks();
+    if (atomic_exchange(&interruption, signal_number) == 0) {
+        first_interruption_ticks = now_ticks;
+    } else if (now_ticks - first_interruption_ticks > PATIENCE_TICKS) {
+        signal(signal_number, SIG_DFL);
+        raise(signal_number);
+    }
     if (bell)
         ky_bell_ring(bell);
 }

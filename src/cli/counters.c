@@ -38,7 +38,8 @@ static bool is_chosen(const Listing *listing, const KyCounterInfo *info)
 
     /* Anything else is looked for in the path, which may be given in part and with any slashes. */
     char *path = path_of(info, info->has_instances ? "*" : NULL);
-    char *anywhere = ky_strdup_printf("*%s*", listing->text);
+    const bool says_cpu = ky_equal_ignoring_case(listing->text, "cpu"); /* no Windows name does */
+    char *anywhere = ky_strdup_printf("*%s*", says_cpu ? "processor" : listing->text);
     for (char *at = path; (at = strchr(at, '\\'));)
         *at = '/';
     for (char *at = anywhere; (at = strchr(at, '\\'));)

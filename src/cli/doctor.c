@@ -64,7 +64,7 @@ static int run(const KyArguments *arguments, KyError *error)
 const KyCommand ky_doctor_command = {
     .name = "doctor",
     .synopsis = "[--format table|json]",
-    .summary = "Says what this user can collect here, and how to get the rest",
+    .summary = "Say what this user can collect here, and how to get the rest",
     .options = (const KyOption[]){{"format", "FORMAT", .help = "table (default) or json"}, {0}},
     .run = run,
 };

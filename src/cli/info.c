@@ -200,7 +200,7 @@ static void describe_origin(KyText *out, const KyTrace *trace)
     LINE(out, "Processors", "%" PRIu32 "%s%s", logfile->processor_count,
          summary->processor ? " x " : "", ky_trace_text(trace, summary->processor));
     if (summary->memory_bytes > 0)
-        LINE(out, "Memory", "%s", ky_format_size(summary->memory_bytes).text);
+        LINE(out, "Memory", "%s", ky_format_memory(summary->memory_bytes).text);
     for (size_t i = 0; i < summary->disks.count; i++) {
         const KyTraceDisk *disk = &summary->disks.items[i];
         LINE(out, "Disk", "%s%s%s%s%s", ky_trace_text(trace, disk->name), disk->name ? ", " : "",
@@ -219,9 +219,9 @@ static void describe_origin(KyText *out, const KyTrace *trace)
 
 static int run(const KyArguments *arguments, KyError *error)
 {
-    enum { TEXT, JSON };
-    static const char *const formats[] = {"text", "json", NULL};
-    int format = TEXT;
+    enum { TABLE, JSON };
+    static const char *const formats[] = {"table", "json", NULL};
+    int format = TABLE;
     if (!ky_argument_choice(arguments, "format", formats, &format, error))
         return KY_EXIT_USAGE;
     KyTrace *trace = ky_cli_open_trace(arguments->operands.items[0], error);
@@ -243,7 +243,7 @@ static int run(const KyArguments *arguments, KyError *error)
 }
 
 static const KyOption options[] = {
-    {"format", "FORMAT", .help = "text (the default) or json"},
+    {"format", "FORMAT", .help = "table (the default) or json"},
     {0},
 };
 

@@ -16,8 +16,8 @@ static const KyCommand *const commands[] = {
 static int print_help(void)
 {
     puts("Kymo: a live performance monitor, recorder and trace analyzer.\n\n"
-         "Usage: kymo                    Opens the dashboard\n"
-         "       kymo FILE               Opens a trace in the window\n"
+         "Usage: kymo                    Open the dashboard\n"
+         "       kymo FILE               Open a trace in the window\n"
          "       kymo COMMAND [OPTIONS]\n\n"
          "Commands:");
     for (size_t i = 0; i < KY_COUNT_OF(commands); i++)

@@ -1,5 +1,6 @@
 #include <inttypes.h>
 #include <stdatomic.h>
+#include <string.h>
 
 #include "app/recording.h"
 #include "base/program.h"
@@ -101,6 +102,8 @@ static int record(KyRecording *recording, ProgramWatch *watch, const char *progr
     const bool is_sound = finish(recording) && (program || !program_path);
 
     ky_console_catch_interrupts(NULL);
+    if (program && !atomic_load(&watch->has_ended) && ky_console_is_terminal(stderr))
+        ky_console_say("waiting for %s to end", *program_arguments);
     const int status = program ? ky_program_wait(program) : KY_EXIT_OK;
     return is_sound ? status : KY_EXIT_FAILURE;
 }
@@ -109,6 +112,12 @@ static int run(const KyArguments *arguments, KyError *error)
 {
     if (arguments->program && ky_argument(arguments, "pid")) {
         ky_error_set(error, KY_ERROR_USAGE, "give either --pid or a command, not both");
+        return KY_EXIT_USAGE;
+    }
+    const char *output = ky_argument(arguments, "output");
+    if (output && (strcmp(output, "-") == 0 || *output == '\0')) {
+        ky_error_set(error, KY_ERROR_USAGE,
+                     "--output needs the name of a file; a trace cannot go to stdout");
         return KY_EXIT_USAGE;
     }
     KyCollectorSet set;
@@ -122,9 +131,8 @@ static int run(const KyArguments *arguments, KyError *error)
 
     ProgramWatch watch = {.bell = ky_bell_new()};
     ky_console_catch_interrupts(watch.bell);
-    const KyRecordingOptions options = {.path = ky_argument(arguments, "output"),
-                                        .replace = ky_argument(arguments, "force") != NULL,
-                                        .ended = watch.bell};
+    const KyRecordingOptions options = {
+        .path = output, .replace = ky_argument(arguments, "force") != NULL, .ended = watch.bell};
     KyRecording *recording = ky_recording_start_take(&set, &options, error);
     if (!recording && error->code == KY_ERROR_EXISTS)
         ky_error_append(error, "; choose another name, or add --force to replace it");
@@ -142,7 +150,7 @@ static int run(const KyArguments *arguments, KyError *error)
 const KyCommand ky_record_command = {
     .name = "record",
     .synopsis = "[OPTIONS] [-o FILE] [-- COMMAND...]",
-    .summary = "Records the whole machine to an ETL file",
+    .summary = "Record the whole machine to an ETL file",
     .details =
         "With no stop condition it runs until Ctrl+C, or until COMMAND ends. COMMAND is never\n"
         "killed: Kymo waits for it and exits with its status.\n\n"

@@ -82,6 +82,18 @@ static bool parse_limits(const KyArguments *arguments, KyResultFormat format, Ky
     return false;
 }
 
+static void explain_emptiness(const KyTrace *trace, const KyTable *table, const KyQuery *query)
+{
+    if (query->from_ns > 0 && query->from_ns >= trace->summary.duration_ns) {
+        ky_console_warn("--from is past the end of the trace, which lasts %s",
+                        ky_format_duration(trace->summary.duration_ns).text);
+    } else if (table->row_count == 0 && strcmp(query->table, "diagnostics") != 0) {
+        ky_console_warn("nothing was recorded for the table '%s'", query->table);
+        for (size_t i = 0; i < trace->notices.count; i++)
+            ky_console_warn("%s", ky_trace_text(trace, trace->notices.items[i]));
+    }
+}
+
 static bool print_report(const KyArguments *arguments, const KyQuery *query, KyResultFormat format,
                          KyError *error)
 {
@@ -92,6 +104,7 @@ static bool print_report(const KyArguments *arguments, const KyQuery *query, KyR
     if (has_result) {
         ky_result_print(result, format);
         fflush(stdout);
+        explain_emptiness(trace, table, query);
         if (ky_result_omitted_count(result) > 0 && !ky_argument(arguments, "top"))
             ky_console_say("%zu more not shown; --top 0 shows every row",
                            ky_result_omitted_count(result));

@@ -212,14 +212,16 @@ static void draw_cores(Pen *pen, const KyLiveSeriesList *cores)
 static void draw_threads(Pen *pen, const KyTopView *view, size_t row_count)
 {
     /* Names get their usual room first, then the history, and then names get the rest. */
-    const size_t room = KY_MAX(pen->screen->width, KY_TOP_ROW_FIXED_WIDTH) - KY_TOP_ROW_FIXED_WIDTH;
+    const bool is_brief = pen->screen->width < KY_TOP_ROW_FIXED_WIDTH + 2 * NARROWEST_NAME;
+    const size_t fixed_width = is_brief ? KY_TOP_BRIEF_ROW_FIXED_WIDTH : KY_TOP_ROW_FIXED_WIDTH;
+    const size_t room = KY_MAX(pen->screen->width, fixed_width) - fixed_width;
     const size_t spare = room - KY_MIN(room, 2 * USUAL_NAME + GUTTER);
     const size_t history_width = KY_MIN(spare, KY_RECENT_READING_COUNT);
     const size_t names_room = room - (history_width > 0 ? history_width + GUTTER : 0);
     const size_t name_width = KY_MAX(KY_MIN(names_room / 2, WIDEST_NAME), NARROWEST_NAME);
 
     style(pen, INVERSE);
-    ky_top_append_thread(NULL, name_width, &pen->scratch);
+    ky_top_append_thread(NULL, name_width, is_brief, &pen->scratch);
     ky_text_append(&pen->scratch, history_width >= sizeof "HISTORY" ? "  HISTORY" : "");
     put_scratch(pen);
     repeat(pen, " ", room_left(pen));
@@ -233,7 +235,7 @@ static void draw_threads(Pen *pen, const KyTopView *view, size_t row_count)
         ky_live_threads_busiest(threads, row_count, &list);
     for (size_t i = 0; i < list.count; i++) {
         style(pen, list.items[i]->cpu_percent > 0 ? PLAIN : FAINT);
-        ky_top_append_thread(list.items[i], name_width, &pen->scratch);
+        ky_top_append_thread(list.items[i], name_width, is_brief, &pen->scratch);
         put_scratch(pen);
         repeat(pen, " ", GUTTER);
         float recent[KY_RECENT_READING_COUNT];

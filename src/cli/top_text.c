@@ -38,17 +38,17 @@ void ky_top_append_resources(const KyTopView *view, KyText *out)
                    ky_live_threads_count(ky_live_threads(live)));
 }
 
-void ky_top_append_thread(const KyLiveThread *thread, size_t name_width, KyText *out)
+void ky_top_append_thread(const KyLiveThread *thread, size_t name_width, bool is_brief, KyText *out)
 {
     ky_escape_fitted(out, thread ? thread->thread_name : "THREAD", name_width);
     ky_text_append(out, " ");
     ky_escape_fitted(out, thread ? thread->process_name : "PROCESS", name_width);
-    if (thread)
-        ky_text_printf(out, " %7u %7u  %-8s %6s", thread->pid, thread->tid,
-                       ky_thread_state_name(thread->state),
-                       ky_top_percent(thread->cpu_percent).text);
-    else
-        ky_text_printf(out, " %7s %7s  %-8s %6s", "PID", "TID", "STATE", "CPU");
+    if (thread && !is_brief)
+        ky_text_printf(out, " %7u %7u  %-8s", thread->pid, thread->tid,
+                       ky_thread_state_name(thread->state));
+    else if (!is_brief)
+        ky_text_printf(out, " %7s %7s  %-8s", "PID", "TID", "STATE");
+    ky_text_printf(out, " %6s", thread ? ky_top_percent(thread->cpu_percent).text : "CPU");
 }
 
 static KyLiveThreadList list_threads(const KyTopView *view)
@@ -83,10 +83,10 @@ void ky_top_print_text(const KyTopView *view, KyText *out)
         name_width = KY_MAX(name_width, ky_display_width(threads.items[i]->process_name));
     }
     ky_text_append(out, "\n");
-    ky_top_append_thread(NULL, name_width, out);
+    ky_top_append_thread(NULL, name_width, false, out);
     ky_text_append(out, "  (100% is one core)\n");
     for (size_t i = 0; i < threads.count; i++) {
-        ky_top_append_thread(threads.items[i], name_width, out);
+        ky_top_append_thread(threads.items[i], name_width, false, out);
         ky_text_append(out, "\n");
     }
     ky_text_append(out, "\n");

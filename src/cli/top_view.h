@@ -26,9 +26,11 @@ void ky_top_print_json(const KyTopView *view, KyText *out);
 void ky_top_append_cpu(const KyTopView *view, KyText *out);
 void ky_top_append_resources(const KyTopView *view, KyText *out);
 
-/* A row of the thread table, or with NULL its heading. The names take 2 * name_width columns. */
-enum { KY_TOP_ROW_FIXED_WIDTH = 34 };
-void ky_top_append_thread(const KyLiveThread *thread, size_t name_width, KyText *out);
+/* A row of the thread table, or with NULL its heading. The names take 2 * name_width columns.
+ * A brief row has just those and the CPU. */
+enum { KY_TOP_ROW_FIXED_WIDTH = 34, KY_TOP_BRIEF_ROW_FIXED_WIDTH = 8 };
+void ky_top_append_thread(const KyLiveThread *thread, size_t name_width, bool is_brief,
+                          KyText *out);
 
 /* "12.5%", or "-" for a gap. */
 KyShortText ky_top_percent(double value);

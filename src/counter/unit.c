@@ -48,7 +48,8 @@ static KyShortText format_bare(double value, KyCounterUnit unit)
         return ky_format_fixed(value, 1);
     if ((unit == KY_COUNTER_BYTES || unit == KY_COUNTER_BYTES_PER_SECOND) && value >= 0 &&
         value < MAX_BYTES)
-        return ky_format_size((uint64_t)llround(value));
+        return (unit == KY_COUNTER_BYTES ? ky_format_memory
+                                         : ky_format_size)((uint64_t)llround(value));
     if (unit == KY_COUNTER_SECONDS && value >= 0 && value < MAX_SECONDS)
         return ky_format_duration(llround(value * KY_NS_PER_SECOND));
     return ky_format_number(value, fabs(value) < 100 ? 2 : 0);

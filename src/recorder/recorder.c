@@ -1,5 +1,6 @@
 #include "recorder/recorder.h"
 
+#include "base/program.h"
 #include "capture/capture.h"
 
 /* With the collectors' own delay, this keeps what a crash can lose under a second. */
@@ -14,6 +15,7 @@
 
 struct KyRecorder {
     KyClock clock;
+    uint32_t pid;
     KyTraceFile *file;
     KyCapture *capture;
     KyWorker *worker;
@@ -80,6 +82,10 @@ static void record(void *context)
         if (elapsed_ns(recorder) >= flush_ns) {
             ky_trace_file_flush(recorder->file);
             flush_ns = elapsed_ns(recorder) + FLUSH_NS;
+
+            /* Its end event could be lost, so the system is asked. */
+            if (recorder->pid != 0 && !ky_process_is_running(recorder->pid))
+                ky_recorder_stop(recorder, KY_STOP_PROCESS);
         }
         if (check_progress(recorder, &duration_ns) == KY_STOP_NONE) {
             const int64_t wake_ns = duration_ns > 0 ? KY_MIN(duration_ns, flush_ns) : flush_ns;
@@ -122,6 +128,7 @@ KyRecorder *ky_recorder_start_take(const KyTraceFileOptions *options,
 
     KyRecorder *recorder = KY_NEW(KyRecorder);
     *recorder = (KyRecorder){.clock = options->clock,
+                             .pid = options->set->pid,
                              .file = file,
                              .wake = ky_bell_new(),
                              .ended = ended,

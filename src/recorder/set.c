@@ -29,8 +29,7 @@ const KyBuiltinSet ky_builtin_sets[] = {
 
 void ky_set_init(KyCollectorSet *set)
 {
-    *set = (KyCollectorSet){.name = ky_strdup("kymo"),
-                            .interval_ns = KY_NS_PER_SECOND,
+    *set = (KyCollectorSet){.interval_ns = KY_NS_PER_SECOND,
                             .profiles = {[KY_PROFILE_CPU] = true},
                             .detail = KY_DETAIL_VERBOSE,
                             .frequency_hz = DEFAULT_FREQUENCY_HZ};

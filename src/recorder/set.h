@@ -30,7 +30,7 @@ typedef enum { KY_DETAIL_LIGHT, KY_DETAIL_VERBOSE } KyDetail;
 extern const char *const ky_profile_names[]; /* by KyProfile, and NULL-terminated */
 
 typedef struct {
-    char *name, *note;
+    char *name, *note; /* either may be NULL */
 
     KyStrings counter_paths; /* besides the basic counters */
     int64_t interval_ns;

@@ -14,7 +14,7 @@ struct KyTraceFile {
     KyCheckpoint checkpoint;
     KyArena scratch;
     KyTraceFileStatus status;
-    int64_t cutoff_ticks, exec_ticks;
+    int64_t cutoff_ticks;
 };
 
 /* The file's own records follow the latest that it took. */
@@ -41,7 +41,7 @@ static void follow(KyTraceFile *file, const KyRecord *record)
     const KyEventType type = ky_event_type(record);
     file->status.sample_count += type == KY_EVENT_SAMPLE;
     file->status.has_begun |= type == KY_EVENT_RUNDOWN_COMPLETE;
-    if (type != KY_EVENT_LOSS && type != KY_EVENT_EXEC && !ky_checkpoint_needs(type))
+    if (type != KY_EVENT_LOSS && !ky_checkpoint_needs(type))
         return;
 
     KyEvent event;
@@ -49,13 +49,6 @@ static void follow(KyTraceFile *file, const KyRecord *record)
     ky_checkpoint_apply(&file->checkpoint, &event);
     if (event.type == KY_EVENT_LOSS)
         file->status.lost_count += event.loss.count;
-
-    /* An exec is also written as an end, but always says so first. */
-    if (event.type == KY_EVENT_EXEC)
-        file->exec_ticks = event.time_ticks;
-    if (event.type == KY_EVENT_PROCESS && event.process.phase == KY_PHASE_END &&
-        event.process.pid == file->set->pid && event.time_ticks != file->exec_ticks)
-        file->status.stop_reason = KY_STOP_PROCESS;
 }
 
 /* A loss is told when it ends. Its count may then take in some records from after the cutoff. */

@@ -34,7 +34,7 @@ typedef struct {
 
 typedef struct {
     bool has_begun;           /* the start rundown is complete */
-    KyStopReason stop_reason; /* its own: size, the process, or a failed write */
+    KyStopReason stop_reason; /* its own: size, or a failed write */
     int64_t end_ticks;        /* of the last record, or of the file once it is closed */
     uint64_t size_bytes, sample_count, lost_count;
 } KyTraceFileStatus;

@@ -48,6 +48,10 @@ const char *ky_anomaly_meaning(const char *name)
         {"late_records", "Records that came after their turn, and were given a later time."},
         {"sampling_throttled", "Times that the kernel paused sampling because it cost too much. "
                                "Use a lower --frequency."},
+        {"privileged_programs", "Setuid programs, which the kernel lets no ordinary user trace."},
+        {"suspends", "Times that the machine slept. Events just after it woke may be missing."},
+        {"buffers_full_at_end", "Kernel buffers that were full at the stop. This kernel does not "
+                                "tell how many events they lost."},
         {"threads_found_late", "Threads that ran although their start was not seen."},
     };
     for (size_t i = 0; i < sizeof anomalies / sizeof *anomalies; i++) {

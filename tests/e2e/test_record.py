@@ -34,6 +34,13 @@ class Recording(kymotest.Case):
         self.assertEqual(self.summary["stack_events_unmatched"], 0)
         return result
 
+    def mount_tmpfs(self, size):
+        place = self.folder / "mounted"
+        place.mkdir()
+        self.finish(self.start("mount", "-t", "tmpfs", "-o", f"size={size}", "none", place))
+        self.addCleanup(os.spawnlp, os.P_WAIT, "umount", "umount", place)
+        return place
+
     def weights(self, *query):
         rows = self.report(TRACE, "cpu-sampled", "--by", "tid", *query)
         return Counter({row["tid"]: row["weight_ms"] for row in rows})
@@ -132,6 +139,51 @@ class Recording(kymotest.Case):
         self.assertEqual([row["thread"] for row in rows], ["target"])
         self.assertEqual(self.info(TRACE)["stop_reason"], "process")
 
+    def test_a_thread_or_a_dead_process_cannot_be_traced(self):
+        target = self.spin(30, "thread=1")
+        thread = max(int(task.name) for task in Path(f"/proc/{target.pid}/task").iterdir())
+        self.assert_refused(1, "no process has that id", "record", "--pid", thread)
+        target.kill()
+        os.waitid(os.P_PID, target.pid, os.WEXITED | os.WNOWAIT)
+        self.assert_refused(1, "no process has that id", "record", "--pid", target.pid)
+
+    def test_a_setuid_program_is_one_process(self):
+        place = self.mount_tmpfs("4m")
+        program = shutil.copy(SPIN, place)
+        os.chown(program, 65534, 65534)
+        os.chmod(program, 0o4755)
+        result = self.record("--", program, 0.6, "raised=80")
+        self.assert_cpu(self.weights(), figures_by_tid(result.stdout))
+        (process,) = self.named("spin")
+        self.assertEqual(process["command"], f"{program} 0.6 raised=80")
+        self.assertGreater(process["end_ms"] - process["start_ms"], 600)
+
+    def test_a_time_namespace_loses_no_samples(self):
+        for offsets in (["--monotonic=100", "--boottime=300"], ["--monotonic=-2", "--boottime=-5"]):
+            self.program = ["unshare", "--time", "--fork", *offsets, KYMO]
+            result = self.record("--", SPIN, 0.6, "shifted=80")
+            self.assert_cpu(self.weights("--from", "1ms"), figures_by_tid(result.stdout))
+
+    def test_an_exit_code_that_may_not_be_read_is_not_taken_for_0(self):
+        self.become_nobody()
+        self.program[-2:-1] = ["--inh-caps=+perfmon", "--ambient-caps=+perfmon"]
+        recorder = self.start_recording("-o", TRACE, "--duration", "1s")
+        zombie = self.start("sh", "-c", "sleep 0.3; exit 7")
+        self.finish(recorder)
+        (row,) = self.report(TRACE, "processes", "--where", f"pid = {zombie.pid}")
+        self.assertIsNone(row["exit_code"])
+
+    def test_tight_limits_are_told_starve_nothing_and_are_not_changed_for_the_command(self):
+        self.become_nobody()
+        self.program[:0] = ["prlimit", "--memlock=0", "--nofile=100:200"]
+        script = "for i in $(seq 220); do sleep 1 & done; wait; ulimit -n"
+        result = self.record("--buffer-size=64MiB", "--interval=0.1", "--", "sh", "-c", script)
+        self.assertEqual(result.stdout, "100\n")
+        self.assertRegex(result.stderr, "ulimit -l|refused perf events")
+        rows = self.report(TRACE, "counters", "--where", "counter = In Use Bytes")
+        self.assertGreater(len(rows), 8)
+        self.assertNotIn(None, [row["value"] for row in rows])
+
     def test_case_1_hostile_names_keep_their_figures_and_are_escaped(self):
         for name, shown in ((b"a) R 1 (b", "a) R 1 (b"), (b"x\ny\xffz", "x\ny\\xffz")):
             program = os.fsencode(self.folder) + b"/" + name
@@ -178,6 +230,7 @@ class Recording(kymotest.Case):
         self.assert_cpu(self.weights("--from", "1h"), figures_by_tid(result.stdout))
         rows = self.report(TRACE, "counters", "--where", "counter = Context Switches/sec")
         woken = [row["value"] for row in rows if row["time_ms"] > 3_600_000]
+        self.assertIn("suspends", [row["name"] for row in self.report(TRACE, "diagnostics")])
         self.assertIsNone(woken[0])
         self.assertNotIn(None, woken[1:])
 
@@ -228,10 +281,7 @@ class Recording(kymotest.Case):
         self.assertEqual(Path("/proc/self/mountinfo").read_text(), mounts)
 
     def test_a_full_disk_is_a_clean_stop_that_says_why(self):
-        small = self.folder / "small"
-        small.mkdir()
-        self.finish(self.start("mount", "-t", "tmpfs", "-o", "size=1m", "none", small))
-        self.addCleanup(lambda: os.spawnlp(os.P_WAIT, "umount", "umount", small))
+        small = self.mount_tmpfs("1m")
         self.spin(30, 0, program=[PINGPONG])
         result = self.kymo("record", "--profile", "waits", "-o", small / TRACE, status=1)
         self.assertIn("No space left on device", result.stderr)
@@ -270,10 +320,22 @@ class Recording(kymotest.Case):
         self.assertGreater(polled["cpu_ms"], 100)
         self.assertEqual(self.doctor()["samples"], "partly")
 
+    def test_a_users_time_in_the_kernel_is_in_cpu_ms(self):
+        self.become_nobody()
+        reader = "timeout 1.5 dd if=/dev/urandom of=/dev/null; times"
+        output = self.record("--interval", "100ms", "--", "sh", "-c", reader).stdout
+        truth_ms = 1000 * sum(float(figure[2:-1]) for figure in output.split()[2:])
+        self.assertAlmostEqual(self.named("dd")[0]["cpu_ms"], truth_ms, delta=truth_ms * 0.15)
+
     def test_with_perf_forbidden_counters_and_threads_are_still_recorded(self):
         self.program = [WORKLOADS / "forbid_perf", KYMO]
         self.spin(30, "polled=50")
-        result = self.record("--duration", "1s")
+        script = "sleep 1; exit 5"
+        result = self.record("--", "sh", "-c", script, status=5)
+        (shell,) = self.named("sh")
+        self.assertEqual((shell["command"], shell["exit_code"]), (f"sh -c {script}", 5))
+        self.assertIn("refused perf events", self.kymo("report", TRACE, "cpu-sampled").stderr)
+        self.assertIn("past the end", self.kymo("report", TRACE, "threads", "--from", "1m").stderr)
         self.assertIn("refused perf events", result.stderr)
         self.assertEqual(self.summary["samples"], 0)
         self.assertGreater(self.named("spin")[0]["cpu_ms"], 200)

@@ -57,6 +57,7 @@ class Usage(kymotest.Case):
             (2, "% Processor Time", ["--counter", "/processor(_total)/% procesor time"]),
             (2, "from 1 to 20000", ["--frequency", "1000000"]),
             (2, "unexpected argument 'make'", ["make"]),
+            (2, "cannot go to stdout", ["-o", "-"]),
             (2, "is missing", ["--"]),
             (1, "did you mean 'waits'", ["--set", "wait"]),
             (1, "No such file", ["--set", "absent.json"]),

@@ -110,7 +110,7 @@ class Watch(Case):
 
     def test_duration_ends_it_and_the_table_has_headings(self):
         output = self.kymo("watch", "/memory/total bytes", "-i", "400ms", "-d", "0.5").stdout
-        self.assertRegex(output, r"^ +Memory\nTime +Total Bytes\n[\d:.]+ +[\d.]+ [MGT]B\n$")
+        self.assertRegex(output, r"^ +Memory\nTime +Total Bytes\n[\d:.]+ +[\d.]+ [MGT]iB\n$")
 
     def test_output_that_cannot_be_written_is_a_failure(self):
         with open("/dev/full", "w") as full:

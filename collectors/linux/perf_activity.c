@@ -1,0 +1,287 @@
+/* The translator's part for what runs: samples, context switches and wake-ups, and whose they are.
+ */
+#include "collectors/linux/perf_translator_private.h"
+#include "collectors/linux/rundown.h"
+
+enum { MAX_FRAMES = 1024 };
+
+/* Bits of sched_switch's state, and of every tracepoint's flags. */
+enum { STATE_SLEEPING = 0x1, STATE_STOPPED = 0x4 | 0x8, STATE_DEAD = 0x10 | 0x20 };
+enum { STATE_UNINTERRUPTIBLE = 0x2, STATE_ALL = 0xFF };
+enum { FLAG_IN_INTERRUPT = 0x8 | 0x10 };
+
+typedef struct {
+    size_t frame_count;
+    uint64_t frames[];
+} HeldStack;
+
+void ky_perf_drop_held_stacks(KyPerfTranslator *translator)
+{
+    const KyMapEntry *entry;
+    for (size_t position = 0; (entry = ky_map_next(&translator->held_stacks, &position));)
+        free(entry->pointer);
+    ky_map_clear(&translator->held_stacks);
+}
+
+static int64_t field(const KyPerfRecord *record, KyTraceField place)
+{
+    return ky_trace_field_value(place, record->sample.raw, record->sample.raw_bytes);
+}
+
+/* 0 for a sample of the timer. */
+static int64_t tracepoint_id(const KyPerfTranslator *translator, const KyPerfRecord *record)
+{
+    const KyTracepoints *tracepoints = translator->options.tracepoints;
+    return tracepoints ? field(record, tracepoints->type) : 0;
+}
+
+static bool is_switch_out(const KyPerfRecord *record)
+{
+    return record->misc & PERF_RECORD_MISC_SWITCH_OUT;
+}
+
+bool ky_perf_translator_learns_ids(const KyPerfTranslator *translator)
+{
+    return translator->options.tracepoints && translator->options.access->is_in_namespace;
+}
+
+static void learn_id(KyPerfTranslator *translator, uint32_t global_tid, uint32_t local_tid)
+{
+    if (global_tid != 0 && local_tid != 0 && local_tid != KY_PERF_ID_GONE)
+        ky_map_insert(&translator->local_tids, global_tid)->number = local_tid;
+}
+
+void ky_perf_translator_look_ahead(KyPerfTranslator *translator, const KyPerfRecord *record,
+                                   uint16_t cpu)
+{
+    const KyTracepoints *tracepoints = translator->options.tracepoints;
+    uint32_t *incoming = &translator->processors[cpu].incoming_global_tid;
+    if (record->type == PERF_RECORD_SAMPLE) {
+        if (tracepoints && tracepoint_id(translator, record) == tracepoints->switch_id) {
+            learn_id(translator, (uint32_t)field(record, tracepoints->old_tid), record->tid);
+            *incoming = (uint32_t)field(record, tracepoints->new_tid);
+        }
+    } else if (record->type == PERF_RECORD_SWITCH_CPU_WIDE || record->type == PERF_RECORD_LOST) {
+        if (record->type != PERF_RECORD_LOST && is_switch_out(record))
+            learn_id(translator, *incoming, record->other.tid);
+        *incoming = 0;
+    } else {
+        ky_process_watch_notice(&translator->watch, record);
+    }
+}
+
+/* Readers learn a thread's process only from its start, so every thread needs one first. */
+void ky_perf_introduce(KyPerfTranslator *translator, uint32_t pid, uint32_t tid)
+{
+    if (!ky_perf_is_real(tid) || !ky_perf_is_real(pid) ||
+        ky_task_table_pid_of(&translator->tasks, tid) == pid)
+        return;
+    translator->anomaly_counts[KY_PERF_THREADS_FOUND_LATE]++;
+    ky_rundown_thread(&translator->tasks, translator->options.procfs, KY_PHASE_RUNDOWN_START, pid,
+                      tid);
+}
+
+/* The id under which to write a thread that a record names; `zero_means` is idle or outside. */
+static uint32_t identify(KyPerfTranslator *translator, uint32_t pid, uint32_t tid,
+                         uint32_t zero_means)
+{
+    if (tid == KY_PERF_ID_GONE)
+        tid = ky_perf_processor(translator)->last_exited_tid;
+    else
+        ky_perf_introduce(translator, pid, tid);
+    return tid == 0 ? zero_means : tid;
+}
+
+static uint32_t identify_running(KyPerfTranslator *translator, const KyPerfRecord *record,
+                                 uint32_t zero_means)
+{
+    const uint32_t running_tid = ky_perf_processor(translator)->running_tid;
+    if (record->tid == KY_PERF_ID_GONE && running_tid != KY_ID_UNKNOWN)
+        return running_tid;
+    return identify(translator, record->pid, record->tid, zero_means);
+}
+
+static uint32_t identify_global(const KyPerfTranslator *translator, int64_t global_tid)
+{
+    if (!translator->options.access->is_in_namespace || global_tid == 0)
+        return (uint32_t)global_tid;
+    const KyMapEntry *local = ky_map_find(&translator->local_tids, (uint64_t)global_tid);
+    return local ? (uint32_t)local->number : KY_ID_OUTSIDE;
+}
+
+/* User addresses mean nothing without the process's images. */
+static bool has_images(const KyPerfTranslator *translator, uint32_t tid)
+{
+    return ky_perf_is_real(tid) && ky_map_find(&translator->tasks.alive.threads, tid);
+}
+
+/* A stack finds its owner by time and thread, so no two owners on a processor may share a tick. */
+static void emit_owner(KyPerfTranslator *translator, KyEvent *event, uint32_t tid,
+                       const uint64_t *frames, size_t frame_count)
+{
+    KyTaskTable *tasks = &translator->tasks;
+    KyPerfProcessor *processor = ky_perf_processor(translator);
+    tasks->time_ticks += tasks->time_ticks == processor->last_owner_ticks;
+    processor->last_owner_ticks = tasks->time_ticks;
+    ky_perf_emit(translator, event);
+    if (frame_count > 0) {
+        ky_perf_emit(translator,
+                     &(KyEvent){.type = KY_EVENT_STACK,
+                                .stack = {tasks->time_ticks, ky_task_table_pid_of(tasks, tid), tid,
+                                          .frames = frames, .frame_count = frame_count}});
+    }
+}
+
+static void emit_with_stack(KyPerfTranslator *translator, KyEvent *event, uint32_t tid,
+                            const KyPerfRecord *record)
+{
+    uint64_t frames[MAX_FRAMES];
+    emit_owner(translator, event, tid, frames,
+               ky_perf_record_frames(record, has_images(translator, tid), frames, MAX_FRAMES));
+}
+
+static void add_sample(KyPerfTranslator *translator, const KyPerfRecord *record)
+{
+    const uint32_t tid = identify_running(
+        translator, record, translator->options.access->is_in_namespace ? KY_ID_OUTSIDE : 0);
+    const bool in_kernel =
+        (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
+    const uint64_t address = in_kernel || ky_perf_is_real(tid) ? record->sample.address : 0;
+    emit_with_stack(translator, &(KyEvent){.type = KY_EVENT_SAMPLE, .sample = {address, tid}}, tid,
+                    record);
+}
+
+/* Linux gives the stack of the thread that leaves, and NT that of the one that comes in. */
+static void emit_switch(KyPerfTranslator *translator, KySwitch context_switch)
+{
+    ky_perf_processor(translator)->running_tid = context_switch.new_tid;
+    if (context_switch.old_tid == context_switch.new_tid)
+        return;
+    if (context_switch.old_tid == 0) {
+        context_switch.old_state = KY_THREAD_RUNNING;
+        context_switch.old_priority = context_switch.old_wait_reason = 0;
+    }
+    if (context_switch.new_tid == 0)
+        context_switch.new_priority = 0;
+    HeldStack *held = ky_map_remove(&translator->held_stacks, context_switch.new_tid);
+    emit_owner(translator, &(KyEvent){.type = KY_EVENT_SWITCH, .context_switch = context_switch},
+               context_switch.new_tid, held ? held->frames : NULL, held ? held->frame_count : 0);
+    free(held);
+}
+
+static void hold_stack(KyPerfTranslator *translator, uint32_t tid, const KyPerfRecord *record)
+{
+    HeldStack *held =
+        ky_resize(NULL, 1, sizeof *held + record->sample.chain_count * sizeof *held->frames);
+    held->frame_count = ky_perf_record_frames(record, has_images(translator, tid), held->frames,
+                                              record->sample.chain_count);
+    KyMapEntry *entry = ky_map_insert(&translator->held_stacks, tid);
+    free(entry->pointer);
+    entry->pointer = held;
+}
+
+static void add_traced_switch(KyPerfTranslator *translator, const KyPerfRecord *record)
+{
+    const KyTracepoints *fields = translator->options.tracepoints;
+    const int64_t state = field(record, fields->old_state) & STATE_ALL;
+    const int64_t old_global_tid = field(record, fields->old_tid);
+    ky_perf_introduce(translator, record->pid, record->tid);
+    const KySwitch context_switch = {
+        .old_tid = identify_global(translator, old_global_tid),
+        .new_tid = identify_global(translator, field(record, fields->new_tid)),
+        .old_priority = ky_task_nt_priority(field(record, fields->old_priority)),
+        .new_priority = ky_task_nt_priority(field(record, fields->new_priority)),
+        .old_state = state == 0           ? KY_THREAD_READY
+                     : state & STATE_DEAD ? KY_THREAD_TERMINATED
+                                          : KY_THREAD_WAITING,
+        .old_wait_reason = state & STATE_SLEEPING  ? KY_WAIT_USER_REQUEST
+                           : state & STATE_STOPPED ? KY_WAIT_SUSPENDED
+                           : state == 0 || state & (STATE_UNINTERRUPTIBLE | STATE_DEAD)
+                               ? KY_WAIT_EXECUTIVE
+                               : KY_WAIT_QUEUE};
+    emit_switch(translator, context_switch);
+    if (state & STATE_DEAD)
+        ky_map_remove(&translator->local_tids, (uint64_t)old_global_tid);
+    else if (ky_perf_is_real(context_switch.old_tid) && record->sample.chain_count > 0)
+        hold_stack(translator, context_switch.old_tid, record);
+}
+
+static uint8_t priority_of(const KyPerfTranslator *translator, uint32_t tid)
+{
+    const KyAliveThread *thread = ky_map_get(&translator->tasks.alive.threads, tid);
+    return thread ? thread->priority : KY_PRIORITY_NORMAL;
+}
+
+/* Without a tracepoint, all that is known of a thread that leaves is whether it could run on. */
+void ky_perf_emit_plain_switch(KyPerfTranslator *translator, uint32_t old_tid, uint32_t new_tid,
+                               bool is_preempted)
+{
+    const bool is_waiting = !is_preempted && ky_map_find(&translator->tasks.alive.threads, old_tid);
+    emit_switch(translator, (KySwitch){new_tid, old_tid, priority_of(translator, new_tid),
+                                       priority_of(translator, old_tid),
+                                       is_preempted ? KY_THREAD_READY
+                                       : is_waiting ? KY_THREAD_WAITING
+                                                    : KY_THREAD_TERMINATED,
+                                       is_waiting ? KY_WAIT_USER_REQUEST : KY_WAIT_EXECUTIVE});
+}
+
+/* When only some threads are traced, the time between them is given to thread 0. */
+static void add_plain_switch(KyPerfTranslator *translator, const KyPerfRecord *record)
+{
+    const bool is_machine_wide = record->type == PERF_RECORD_SWITCH_CPU_WIDE;
+    if (is_switch_out(record)) {
+        const uint32_t old_tid = identify_running(translator, record, 0);
+        ky_perf_emit_plain_switch(
+            translator, old_tid,
+            is_machine_wide ? identify(translator, record->other.pid, record->other.tid, 0) : 0,
+            record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT);
+    } else {
+        ky_perf_emit_plain_switch(translator, 0, identify(translator, record->pid, record->tid, 0),
+                                  false);
+    }
+}
+
+/* Some kernels report nothing as certain tasks leave. The arrival of the next still shows. */
+static void mend_chain(KyPerfTranslator *translator, const KyPerfRecord *arrival)
+{
+    const uint32_t running_tid = ky_perf_processor(translator)->running_tid;
+    if (ky_perf_is_real(arrival->tid) && running_tid != arrival->tid &&
+        running_tid != KY_ID_UNKNOWN)
+        ky_perf_emit_plain_switch(translator, running_tid,
+                                  identify(translator, arrival->pid, arrival->tid, 0), false);
+}
+
+static void add_wake_up(KyPerfTranslator *translator, const KyPerfRecord *record, KyTraceField tid)
+{
+    const KyReady ready = {identify_global(translator, field(record, tid)),
+                           field(record, translator->options.tracepoints->flags) &
+                               FLAG_IN_INTERRUPT};
+    if (!ky_perf_is_real(ready.tid))
+        return;
+    const uint32_t running_tid = ky_perf_processor(translator)->running_tid;
+    const uint32_t waker_tid =
+        identify_running(translator, record, running_tid == KY_ID_OUTSIDE ? KY_ID_OUTSIDE : 0);
+    emit_with_stack(translator, &(KyEvent){.type = KY_EVENT_READY, .ready = ready}, waker_tid,
+                    record);
+}
+
+void ky_perf_add_activity(KyPerfTranslator *translator, const KyPerfRecord *record)
+{
+    const KyTracepoints *tracepoints = translator->options.tracepoints;
+    if (record->type != PERF_RECORD_SAMPLE) {
+        if (record->type == PERF_RECORD_SWITCH_CPU_WIDE && !is_switch_out(record))
+            mend_chain(translator, record);
+        else if (!tracepoints)
+            add_plain_switch(translator, record);
+        return;
+    }
+    const int64_t id = tracepoint_id(translator, record);
+    if (id == 0)
+        add_sample(translator, record);
+    else if (id == tracepoints->switch_id)
+        add_traced_switch(translator, record);
+    else
+        add_wake_up(translator, record,
+                    id == tracepoints->waking_id ? tracepoints->waking_tid
+                                                 : tracepoints->wake_new_tid);
+}

@@ -1,0 +1,49 @@
+/* What the translator's two files share. */
+#pragma once
+
+#include "collectors/linux/perf_translator.h"
+#include "collectors/linux/process_watch.h"
+#include "collectors/linux/task_table.h"
+
+typedef struct {
+    uint32_t running_tid; /* KY_ID_UNKNOWN until a switch says */
+    uint32_t last_exited_tid;
+    int64_t last_owner_ticks;
+    uint32_t incoming_global_tid; /* of the look ahead; 0 for none */
+} KyPerfProcessor;
+
+struct KyPerfTranslator {
+    KyPerfTranslatorOptions options;
+    KyTaskTable tasks; /* it also keeps the sink, and the time and processor at hand */
+    KyProcessWatch watch;
+    KyPerfProcessor *processors;
+    KyMap local_tids;  /* by global tid */
+    KyMap held_stacks; /* by tid: where it blocked */
+    int64_t start_ticks, promised_ticks;
+    uint64_t rundown_key; /* of the last process that was there at the start */
+    uint64_t anomaly_counts[KY_PERF_ANOMALY_COUNT];
+};
+
+static inline void ky_perf_emit(KyPerfTranslator *translator, KyEvent *event)
+{
+    event->time_ticks = translator->tasks.time_ticks;
+    event->cpu = translator->tasks.cpu;
+    ky_event_emit(translator->tasks.sink, event);
+}
+
+static inline KyPerfProcessor *ky_perf_processor(const KyPerfTranslator *translator)
+{
+    return &translator->processors[translator->tasks.cpu];
+}
+
+static inline bool ky_perf_is_real(uint32_t tid)
+{
+    return tid != 0 && tid != KY_ID_OUTSIDE && tid != KY_PERF_ID_GONE;
+}
+
+/* perf_activity.c */
+void ky_perf_add_activity(KyPerfTranslator *translator, const KyPerfRecord *record);
+void ky_perf_introduce(KyPerfTranslator *translator, uint32_t pid, uint32_t tid);
+void ky_perf_emit_plain_switch(KyPerfTranslator *translator, uint32_t old_tid, uint32_t new_tid,
+                               bool is_preempted);
+void ky_perf_drop_held_stacks(KyPerfTranslator *translator);
