@@ -10,5 +10,5 @@ G_DECLARE_FINAL_TYPE(KyBanner, ky_banner, KY, BANNER, GtkBox)
 
 /* The texts are plain and displayable. A path is shown too, with buttons for that trace. The
  * details and the path may be NULL. */
-void ky_banner_show(KyBanner *banner, KyBannerTone tone, const char *title, const char *details,
+void ky_banner_show(KyBanner *self, KyBannerTone tone, const char *title, const char *details,
                     const char *path);

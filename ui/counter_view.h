@@ -11,12 +11,12 @@ G_DECLARE_FINAL_TYPE(KyCounterView, ky_counter_view, KY, COUNTER_VIEW, GtkBox)
 
 /* Call it once. Returns the list to fill, which the view owns. It also adds the actions graph-mode,
  * zoom-in, zoom-out and zoom-fit, which belong in the window's map. */
-KySeriesList *ky_counter_view_set_up(KyCounterView *view, KyTimeView *time_view,
+KySeriesList *ky_counter_view_set_up(KyCounterView *self, KyTimeView *time_view,
                                      GActionMap *actions);
 
 /* Puts more buttons beside the legend's filter. */
-void ky_counter_view_add_tools(KyCounterView *view, GtkWidget *tools);
+void ky_counter_view_add_tools(KyCounterView *self, GtkWidget *tools);
 
-KyGraph *ky_counter_view_get_graph(KyCounterView *view);
-KyTableView *ky_counter_view_get_legend(KyCounterView *view);
-void ky_counter_view_focus_filter(KyCounterView *view);
+KyGraph *ky_counter_view_get_graph(KyCounterView *self);
+KyTableView *ky_counter_view_get_legend(KyCounterView *self);
+void ky_counter_view_focus_filter(KyCounterView *self);

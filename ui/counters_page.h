@@ -8,9 +8,9 @@
 G_DECLARE_FINAL_TYPE(KyCountersPage, ky_counters_page, KY, COUNTERS_PAGE, GtkBox)
 
 /* Call it once. Besides the counter view's actions, it adds add-counters and remove-counter. */
-void ky_counters_page_follow(KyCountersPage *page, KyDashboard *dashboard, GActionMap *actions);
+void ky_counters_page_follow(KyCountersPage *self, KyDashboard *dashboard, GActionMap *actions);
 
-KyCounterView *ky_counters_page_get_view(KyCountersPage *page);
+KyCounterView *ky_counters_page_get_view(KyCountersPage *self);
 
 /* The chosen paths, wildcards and all. */
-const KyStrings *ky_counters_page_get_paths(KyCountersPage *page);
+const KyStrings *ky_counters_page_get_paths(KyCountersPage *self);

@@ -14,12 +14,12 @@ G_DECLARE_FINAL_TYPE(KyDashboard, ky_dashboard, KY, DASHBOARD, GObject)
 
 KyDashboard *ky_dashboard_new(KyError *error);
 
-KyMonitor *ky_dashboard_get_monitor(KyDashboard *dashboard);
-const KyLive *ky_dashboard_get_live(KyDashboard *dashboard);
-KyTimeView *ky_dashboard_get_time_view(KyDashboard *dashboard);
+KyMonitor *ky_dashboard_get_monitor(KyDashboard *self);
+const KyLive *ky_dashboard_get_live(KyDashboard *self);
+KyTimeView *ky_dashboard_get_time_view(KyDashboard *self);
 
 /* This moment, on the graphs' clock. */
-gint64 ky_dashboard_get_now_ns(KyDashboard *dashboard);
+gint64 ky_dashboard_get_now_ns(KyDashboard *self);
 
 /* How far back the graphs can go. */
-gint64 ky_dashboard_get_held_ns(KyDashboard *dashboard);
+gint64 ky_dashboard_get_held_ns(KyDashboard *self);

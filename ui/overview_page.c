@@ -60,7 +60,7 @@ static void list_series(KyOverviewPage *self)
 
     KyLiveSeriesList cores = {0};
     ky_monitor_list_cores(ky_dashboard_get_monitor(self->dashboard), &cores);
-    g_autofree KySeriesItem *items = g_new(KySeriesItem, cores.count);
+    g_autofree KySeriesItem *items = ky_alloc(cores.count, sizeof(KySeriesItem));
     for (size_t i = 0; i < cores.count; i++)
         items[i] = item_of(cores.items[i], cores.items[i]->parts.instance);
     ky_series_list_replace(self->cores, items, (guint)cores.count, since_ns);

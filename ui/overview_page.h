@@ -8,7 +8,7 @@
 G_DECLARE_FINAL_TYPE(KyOverviewPage, ky_overview_page, KY, OVERVIEW_PAGE, GtkBox)
 
 /* Call it once. */
-void ky_overview_page_follow(KyOverviewPage *page, KyDashboard *dashboard);
+void ky_overview_page_follow(KyOverviewPage *self, KyDashboard *dashboard);
 
-KyGraph *ky_overview_page_get_graph(KyOverviewPage *page);
-void ky_overview_page_focus_filter(KyOverviewPage *page);
+KyGraph *ky_overview_page_get_graph(KyOverviewPage *self);
+void ky_overview_page_focus_filter(KyOverviewPage *self);

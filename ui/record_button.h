@@ -12,5 +12,5 @@ G_DECLARE_FINAL_TYPE(KyRecordButton, ky_record_button, KY, RECORD_BUTTON, GtkBox
 
 /* Call it once. Adds the actions record, which starts and stops, extend and record-options. Each
  * recording also holds the counters that are in `counter_paths` when it starts. */
-void ky_record_button_follow(KyRecordButton *button, KyRecordJob *job,
-                             const KyStrings *counter_paths, GActionMap *actions);
+void ky_record_button_follow(KyRecordButton *self, KyRecordJob *job, const KyStrings *counter_paths,
+                             GActionMap *actions);

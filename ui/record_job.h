@@ -27,11 +27,11 @@ typedef struct {
 #define KY_TYPE_RECORD_JOB (ky_record_job_get_type())
 G_DECLARE_FINAL_TYPE(KyRecordJob, ky_record_job, KY, RECORD_JOB, GObject)
 
-const KyJobReport *ky_record_job_get_report(KyRecordJob *job);
+const KyJobReport *ky_record_job_get_report(KyRecordJob *self);
 
 /* Takes the set. The job must be idle. */
-void ky_record_job_start_take(KyRecordJob *job, KyCollectorSet *set, const char *folder);
+void ky_record_job_start_take(KyRecordJob *self, KyCollectorSet *set, const char *folder);
 
 /* These do nothing when there is no recording to act on. */
-void ky_record_job_extend(KyRecordJob *job, gint64 extra_ns);
-void ky_record_job_stop(KyRecordJob *job);
+void ky_record_job_extend(KyRecordJob *self, gint64 extra_ns);
+void ky_record_job_stop(KyRecordJob *self);

@@ -37,22 +37,22 @@ G_DECLARE_FINAL_TYPE(KySeriesList, ky_series_list, KY, SERIES_LIST, GObject)
 KySeriesList *ky_series_list_new(KyTimeView *view, guint first_style);
 
 /* Lets the legend say how this graph scales each series. */
-void ky_series_list_describe_graph(KySeriesList *list, KyGraph *graph);
+void ky_series_list_describe_graph(KySeriesList *self, KyGraph *graph);
 
 /* Copies the items. Data from since_ns on is new. */
-void ky_series_list_replace(KySeriesList *list, const KySeriesItem *items, guint count,
+void ky_series_list_replace(KySeriesList *self, const KySeriesItem *items, guint count,
                             gint64 since_ns);
 
 /* NULL if no series has that key. */
-const KySeriesItem *ky_series_list_find(KySeriesList *list, guint64 key);
+const KySeriesItem *ky_series_list_find(KySeriesList *self, guint64 key);
 
-void ky_series_list_toggle(KySeriesList *list, guint64 key);
+void ky_series_list_toggle(KySeriesList *self, guint64 key);
 
 /* NULL highlights none. */
-void ky_series_list_highlight(KySeriesList *list, const guint64 *key);
+void ky_series_list_highlight(KySeriesList *self, const guint64 *key);
 
 /* Whether any visible series can pass 100%. */
-gboolean ky_series_list_shows_percent_of_core(KySeriesList *list);
+gboolean ky_series_list_shows_percent_of_core(KySeriesList *self);
 
 /* The newest value in view, in the graph's units, or NAN. */
-double ky_series_list_get_last(KySeriesList *list, guint index);
+double ky_series_list_get_last(KySeriesList *self, guint index);

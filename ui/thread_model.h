@@ -23,4 +23,4 @@ G_DECLARE_FINAL_TYPE(KyThreadModel, ky_thread_model, KY, THREAD_MODEL, GObject)
 KyThreadModel *ky_thread_model_new(KyDashboard *dashboard);
 
 /* The end of the reading that the rows are from. */
-gint64 ky_thread_model_get_time_ns(KyThreadModel *model);
+gint64 ky_thread_model_get_time_ns(KyThreadModel *self);

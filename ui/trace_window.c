@@ -68,7 +68,7 @@ static void show_warnings(KyTraceWindow *self, const KyTrace *trace)
     ky_strings_clear(&warnings);
 
     const guint count = (guint)MIN(trace->losses.count, MOST_LOSS_BANDS);
-    g_autofree KyGraphBand *bands = g_new(KyGraphBand, count);
+    g_autofree KyGraphBand *bands = ky_alloc(count, sizeof(KyGraphBand));
     for (guint i = 0; i < count; i++) {
         const KyTraceLoss *loss = &trace->losses.items[i];
         bands[i] = (KyGraphBand){loss->from_ns, loss->to_ns, "Events lost", TRUE};
@@ -79,7 +79,7 @@ static void show_warnings(KyTraceWindow *self, const KyTrace *trace)
 static void show_counters(KyTraceWindow *self, const KyTrace *trace)
 {
     const guint count = (guint)trace->series.count;
-    g_autofree KySeriesItem *items = g_new(KySeriesItem, count);
+    g_autofree KySeriesItem *items = ky_alloc(count, sizeof(KySeriesItem));
     for (guint i = 0; i < count; i++) {
         const size_t index = self->counters->order[i];
         const KyTraceSeries *series = &trace->series.items[index];

@@ -243,7 +243,8 @@ static void add_tracepoints(KyPerfSession *session, const KyEventRequest *reques
 /* Returns how many threads there are descriptors for, after raising this process's own limit. */
 static size_t make_room_for(size_t thread_count, size_t cpu_count)
 {
-    const size_t per_thread = BUFFERS_PER_CPU * cpu_count, spare = SPARE_DESCRIPTORS + per_thread;
+    const size_t per_thread = BUFFERS_PER_CPU * KY_MAX(cpu_count, 1),
+                 spare = SPARE_DESCRIPTORS + per_thread;
     const size_t usable =
         ky_allow_open_files(KY_MIN(thread_count * per_thread, MAX_DESCRIPTORS) + spare);
     return usable > spare + per_thread ? (usable - spare) / per_thread : 1;

@@ -70,15 +70,15 @@ void ky_process_watch_clear(KyProcessWatch *watch)
 static void hold_handle(KyProcessWatch *watch, uint32_t pid)
 {
     /* With two processes of one pid in flight, neither could trust a handle. */
-    const int descriptor =
-        watch->handle_capacity > 0 && !drop_handle(watch, pid) ? open_handle(pid) : -1;
+    const size_t capacity = watch->handle_capacity;
+    const int descriptor = capacity > 0 && !drop_handle(watch, pid) ? open_handle(pid) : -1;
     if (descriptor < 0)
         return;
     size_t place = 0;
-    while (place < watch->handle_capacity && watch->handles[place].pid != 0)
+    while (place < capacity && watch->handles[place].pid != 0)
         place++;
-    if (place == watch->handle_capacity) {
-        place = watch->next_handle++ % watch->handle_capacity;
+    if (place == capacity) {
+        place = watch->next_handle++ % capacity;
         drop_handle(watch, watch->handles[place].pid);
     }
     watch->handles[place].pid = pid;

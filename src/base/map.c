@@ -35,8 +35,9 @@ static void grow(KyMap *map)
         grown.entries[slot] = *entry;
         grown.used[slot] = true;
     }
-    ky_map_clear(map);
+    KyMap old = *map;
     *map = grown;
+    ky_map_clear(&old);
 }
 
 void ky_map_clear(KyMap *map)
