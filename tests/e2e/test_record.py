@@ -23,13 +23,19 @@ def figures_by_tid(output):
     return {int(tid): float(figure) for tid, figure in rows}
 
 
+def stolen_ms():
+    return 10 * int(Path("/proc/stat").read_text().split()[8])
+
+
 class Recording(kymotest.Case):
     def setUp(self):
         super().setUp()
         self.require_root()
 
     def record(self, *arguments, status=0):
+        stolen_before_ms = stolen_ms()
         result = self.kymo("record", "-o", TRACE, "--force", *arguments, status=status)
+        self.stolen_ms = stolen_ms() - stolen_before_ms
         self.summary = self.etlcheck(TRACE)
         self.assertEqual(self.summary["stack_events_unmatched"], 0)
         return result
@@ -45,9 +51,12 @@ class Recording(kymotest.Case):
         rows = self.report(TRACE, "cpu-sampled", "--by", "tid", *query)
         return Counter({row["tid"]: row["weight_ms"] for row in rows})
 
-    def assert_cpu(self, measured, truth, share=0.1):
+    def assert_cpu(self, measured, truth):
+        """Within 10%. A trace also counts the time that a hypervisor took from a running thread."""
+        self.assertTrue(truth)
         for tid, cpu_ms in truth.items():
-            self.assertAlmostEqual(measured[tid], cpu_ms, delta=cpu_ms * share, msg=f"thread {tid}")
+            self.assertGreater(measured[tid], 0.9 * cpu_ms, f"thread {tid}")
+            self.assertLess(measured[tid], 1.1 * cpu_ms + self.stolen_ms, f"thread {tid}")
 
     def threads(self):
         return {row["tid"]: row for row in self.report(TRACE, "threads")}
