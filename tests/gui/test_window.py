@@ -100,11 +100,12 @@ class Window(kymotest.Case):
     def await_file(self):
         return self.wait_until(lambda: list(self.folder.glob("Kymo/*.etl")), "the recording")[0]
 
-    def await_saved(self):
+    def await_saved(self, path):
         def is_tinted():
             channels = ImageStat.Stat(self.look(BANNER_STRIP)).mean
             return max(channels) - min(channels) > 12
 
+        self.wait_until(lambda: self.info(path)["complete"], "the recording to end")
         self.wait_until(is_tinted, "the banner")
 
     def quit(self):
@@ -166,7 +167,7 @@ class Window(kymotest.Case):
         self.wait_until(lambda: self.text_rows(LEGEND_NAMES) == 6, "one series fewer")
 
         path = self.record("1.2s")
-        self.await_saved()
+        self.await_saved(path)
         recorded = {row["counter"] for row in self.report(path, "counters", "--by", "counter")}
         self.assertIn("Commit Limit", recorded)
         self.assertNotIn("Disk Bytes/sec", recorded)
@@ -177,7 +178,7 @@ class Window(kymotest.Case):
         self.use_german()
         self.open()
         path = self.record("2.5s")
-        self.await_saved()
+        self.await_saved(path)
         self.quit()
         self.assertAlmostEqual(self.etlcheck(path)["duration_s"], 2.5, delta=0.25)
         self.assertEqual(self.info(path)["stop_reason"], "duration")
@@ -193,7 +194,7 @@ class Window(kymotest.Case):
         self.open()
         path = self.record("2s")
         self.xdotool("sleep", 0.6, "key", "ctrl+e", "sleep", 2.5, "key", "ctrl+r")
-        self.await_saved()
+        self.await_saved(path)
         info = self.info(path)
         self.assertEqual(info["stop_reason"], "user")
         self.assertGreater(info["duration_s"], 3)
