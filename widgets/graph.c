@@ -133,11 +133,6 @@ GtkWidget *ky_graph_new(KyGraphSource *source, KyTimeView *view)
     return g_object_new(KY_TYPE_GRAPH, "source", source, "time-view", view, NULL);
 }
 
-KyTimeView *ky_graph_get_time_view(KyGraph *graph)
-{
-    return graph->feed.view;
-}
-
 void ky_graph_set_mode(KyGraph *graph, KyGraphMode mode)
 {
     g_object_set(graph, "mode", mode, NULL);

@@ -46,7 +46,6 @@ G_DECLARE_FINAL_TYPE(KyGraph, ky_graph, KY, GRAPH, GtkWidget)
 /* Either may be NULL. */
 GtkWidget *ky_graph_new(KyGraphSource *source, KyTimeView *view);
 
-KyTimeView *ky_graph_get_time_view(KyGraph *graph);
 void ky_graph_set_mode(KyGraph *graph, KyGraphMode mode);
 void ky_graph_set_subtitle(KyGraph *graph, const char *subtitle);
 
