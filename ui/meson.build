@@ -11,8 +11,10 @@ part_resources = []
 subdir('analyzer')
 subdir('counters')
 subdir('details')
+subdir('findings')
 subdir('processes')
 subdir('remote')
+subdir('rewind')
 subdir('rights')
 subdir('sets')
 

@@ -1,6 +1,4 @@
-analysis_deps = [table_dep, trace_dep]
-analysis_lib = static_library(
-  'analysis',
+analysis_sources = files(
   'analysis.c',
   'counters_table.c',
   'cpu_time.c',
@@ -19,6 +17,14 @@ analysis_lib = static_library(
   'system_table.c',
   'task_tables.c',
   'waits.c',
+)
+subdir('compare')
+subdir('findings')
+
+analysis_deps = [table_dep, trace_dep]
+analysis_lib = static_library(
+  'analysis',
+  analysis_sources,
   c_args: strict_args,
   dependencies: analysis_deps,
 )

@@ -40,6 +40,7 @@ app_sources = files(
 )
 # Each folder adds its own.
 subdir('control')
+subdir('rewind')
 subdir('runs')
 subdir('sets')
 subdir('unattended')

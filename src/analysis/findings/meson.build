@@ -1,0 +1,5 @@
+analysis_sources += files('findings.c', 'rule.c')
+subdir('capture')
+subdir('cpu')
+subdir('waits')
+subdir('work')
