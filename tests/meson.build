@@ -7,7 +7,11 @@ isolated = find_program('support/isolated.sh')
 test_env = environment({
   'KYMO_BUILD': meson.project_build_root(),
   'KYMO_SOURCE': meson.project_source_root(),
-  'PYTHONPATH': [meson.current_source_dir() / 'support', meson.current_source_dir() / 'gui'],
+  'PYTHONPATH': [
+    meson.current_source_dir() / 'support',
+    meson.current_source_dir() / 'gui',
+    meson.current_source_dir() / 'findings',
+  ],
   'PYTHONDONTWRITEBYTECODE': '1',
 })
 

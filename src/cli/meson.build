@@ -22,6 +22,7 @@ cli_sources = files(
   'set_options.c',
 
   # Reading.
+  'explain.c',
   'export.c',
   'info.c',
   'merge.c',

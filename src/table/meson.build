@@ -7,6 +7,7 @@ table_lib = static_library(
   'plan.c',
   'pool.c',
   'query.c',
+  'query_words.c',
   'radix.c',
   'result.c',
   'row_path.c',

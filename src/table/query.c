@@ -174,12 +174,18 @@ bool ky_query_parse_sort(KyQuery *query, const char *text, KyError *error)
     return parse_list(query, text, add_sort_key, error);
 }
 
+static const char *const operators[] = {
+    [KY_OPERATOR_EQUAL] = "=",   [KY_OPERATOR_NOT_EQUAL] = "!=", [KY_OPERATOR_LESS] = "<",
+    [KY_OPERATOR_GREATER] = ">", [KY_OPERATOR_CONTAINS] = "~",
+};
+
+const char *ky_operator_sign(KyOperator op)
+{
+    return operators[op];
+}
+
 bool ky_query_parse_filter(KyQuery *query, const char *text, KyError *error)
 {
-    static const char *const operators[] = {
-        [KY_OPERATOR_EQUAL] = "=",   [KY_OPERATOR_NOT_EQUAL] = "!=", [KY_OPERATOR_LESS] = "<",
-        [KY_OPERATOR_GREATER] = ">", [KY_OPERATOR_CONTAINS] = "~",
-    };
     const size_t name_length = strcspn(text, "=!<>~");
     for (size_t op = 0; op < KY_COUNT_OF(operators) && strspn(text, " ") < name_length; op++) {
         if (!ky_has_prefix(text + name_length, operators[op]))

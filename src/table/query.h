@@ -40,6 +40,8 @@ typedef enum {
     KY_OPERATOR_CONTAINS,
 } KyOperator;
 
+const char *ky_operator_sign(KyOperator op);
+
 typedef struct {
     char *column;
     KyOperator op;
