@@ -1,1 +1,8 @@
-analysis_sources += files('rules.c')
+analysis_sources += files(
+  'broken_stacks.c',
+  'damage.c',
+  'flaws.c',
+  'lost_events.c',
+  'missing_symbols.c',
+  'rules.c',
+)
