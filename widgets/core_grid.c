@@ -43,6 +43,14 @@ GdkRectangle ky_core_grid_get_cell_area(KyCoreGrid *grid, guint index)
                           MAX(height * (row + 1) / grid->row_count - top - gap, 1)};
 }
 
+GdkRectangle ky_core_grid_get_plot(KyCoreGrid *grid, const KyPaint *paint, guint index)
+{
+    /* The labels get a line of their own if the cell can spare one. */
+    const GdkRectangle cell = ky_core_grid_get_cell_area(grid, index);
+    const int top = cell.height >= 2 * paint->line_height ? paint->line_height + 2 : 2;
+    return (GdkRectangle){cell.x + 1, cell.y + top, MAX(cell.width - 2, 1), cell.height - top - 1};
+}
+
 static void read_load(KyCoreGrid *grid, guint index, const GArray *buckets)
 {
     /* A core that has gone offline has no load now, whatever it had before. */
@@ -60,8 +68,7 @@ static void draw_graph_cell(KyCoreGrid *grid, KyPaint *paint, guint index)
     ky_paint_box(paint, cell, paint->base);
     ky_paint_outline(paint, cell, 0, 1, ky_paint_fade(paint->text, 0.2f));
 
-    /* The labels get a line of their own if the cell can spare one. */
-    int top = cell.height >= 2 * paint->line_height ? paint->line_height + 2 : 2;
+    int top = ky_core_grid_get_plot(grid, paint, index).y - cell.y;
     g_autoptr(KyGeometry) geometry = ky_geometry_new(cell.width, cell.height, paint->scale);
     g_autoptr(KyCurve) curve =
         ky_curve_new((GdkRectangle){1, top, cell.width - 2, cell.height - top - 1}, paint->scale);
@@ -196,6 +203,9 @@ static void snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
     else
         ky_paint_message(&paint, "No readings from the processors yet", grid->area);
 
+    for (guint i = 0; ky_core_grid_is_selectable(grid) && i < grid->cores->len; i++)
+        ky_time_selector_draw(grid->feed.view, &paint, ky_core_grid_get_plot(grid, &paint, i));
+
     g_autofree char *picked = ky_core_grid_describe_picked(grid);
     if (picked) {
         GdkRectangle cell = ky_core_grid_get_cell_area(grid, (guint)grid->picked);
@@ -205,7 +215,7 @@ static void snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
     }
     if (ky_core_grid_is_heat_map(grid))
         draw_caption(grid, &paint, picked);
-    if (picked)
+    if (picked && !ky_time_view_is_dragging_selection(grid->feed.view))
         ky_core_grid_draw_crosshair(grid, &paint);
     ky_paint_focus(
         &paint, (GdkRectangle){0, 0, gtk_widget_get_width(widget), gtk_widget_get_height(widget)});

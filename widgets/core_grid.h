@@ -2,10 +2,10 @@
  * view. Used on the GTK thread only.
  *
  * The source has one series for each core, in percent, named by the core's number alone ("4").
- * The "source" and "time-view" properties are as in KyGraph. The pointer or the arrow keys pick
- * a core, which is then named with its load. The pointer, or Ctrl+Left and Ctrl+Right, also pick a
- * time in its graph. For that it emits "describe-time" (guint index, gint64 time_ns), which returns
- * NULL or lines to show, as KyGraph's does.
+ * The properties "source", "time-view" and "selectable" are as in KyGraph. The pointer or the arrow
+ * keys pick a core, which is then named with its load. The pointer, or Ctrl+Left and Ctrl+Right,
+ * also pick a time in its graph. For that it emits "describe-time" (guint index, gint64 time_ns),
+ * which returns NULL or lines to show, as KyGraph's does.
  */
 #pragma once
 

@@ -74,6 +74,9 @@ static void on_motion(KyCoreGrid *grid, double x, double y)
         cell.height++;
         if (gdk_rectangle_contains_point(&cell, (int)x, (int)y)) {
             pick(grid, (int)i, (x - cell.x - 1) / MAX(cell.width - 3, 1));
+            if (ky_core_grid_is_selectable(grid) && !grid->feed.selector.is_pressed)
+                ky_input_set_cursor(GTK_WIDGET(grid),
+                                    ky_time_selector_cursor(grid->feed.view, cell, x));
             return;
         }
     }
@@ -85,8 +88,31 @@ static void on_leave(KyCoreGrid *grid)
     pick(grid, KY_NO_PICK, 1);
 }
 
+static void on_drag_begin(KyCoreGrid *grid, double x, double y)
+{
+    on_motion(grid, x, y);
+    if (!ky_core_grid_is_selectable(grid) || grid->picked == KY_NO_PICK)
+        return;
+    g_auto(KyPaint) paint = ky_paint_begin(GTK_WIDGET(grid), NULL, KY_FONT_SMALL);
+    ky_time_selector_press(&grid->feed.selector, grid->feed.view,
+                           ky_core_grid_get_plot(grid, &paint, (guint)grid->picked), x);
+    gtk_widget_grab_focus(GTK_WIDGET(grid));
+}
+
+static void on_drag(KyCoreGrid *grid, double offset_x)
+{
+    ky_time_selector_drag(&grid->feed.selector, grid->feed.view, offset_x);
+}
+
+static void on_drag_end(KyCoreGrid *grid)
+{
+    ky_time_selector_release(&grid->feed.selector, grid->feed.view);
+}
+
 static gboolean on_key(KyCoreGrid *grid, guint key, guint code G_GNUC_UNUSED, GdkModifierType state)
 {
+    if (key == GDK_KEY_Escape)
+        return ky_time_selector_clear(&grid->feed.selector, grid->feed.view);
     if (state & GDK_CONTROL_MASK && (key == GDK_KEY_Left || key == GDK_KEY_Right) &&
         grid->cores->len > 0) {
         pick(grid, MAX(grid->picked, 0),
@@ -122,6 +148,10 @@ void ky_core_grid_add_controllers(KyCoreGrid *grid)
     grid->picked = KY_NO_PICK;
     grid->crosshair = 1;
     ky_input_follow_pointer(widget, G_CALLBACK(on_motion), G_CALLBACK(on_leave));
+    GtkGesture *drag = gtk_gesture_drag_new();
+    g_signal_connect_swapped(drag, "drag-begin", G_CALLBACK(on_drag_begin), grid);
+    g_signal_connect_swapped(drag, "drag-end", G_CALLBACK(on_drag_end), grid);
+    ky_input_add(widget, drag, "drag-update", G_CALLBACK(on_drag));
     ky_input_take_keys(widget, G_CALLBACK(on_key));
     g_signal_connect(grid, "notify::has-focus", G_CALLBACK(on_focus_changed), NULL);
 }

@@ -32,6 +32,15 @@ static inline gboolean ky_core_grid_is_heat_map(KyCoreGrid *grid)
     return grid->cores->len > KY_MOST_CORE_GRAPHS;
 }
 
+/* A heat map has no time to select. */
+static inline gboolean ky_core_grid_is_selectable(KyCoreGrid *grid)
+{
+    return grid->feed.selector.is_enabled && !ky_core_grid_is_heat_map(grid);
+}
+
+/* core_grid.c: the part of a cell that has its graph. */
+GdkRectangle ky_core_grid_get_plot(KyCoreGrid *grid, const KyPaint *paint, guint index);
+
 /* core_grid_input.c */
 void ky_core_grid_add_controllers(KyCoreGrid *grid);
 void ky_core_grid_draw_crosshair(KyCoreGrid *grid, KyPaint *paint);

@@ -17,6 +17,7 @@ enum {
     PROPERTY_MODE = KY_FEED_PROPERTY_END,
     PROPERTY_TITLE,
     PROPERTY_SUBTITLE,
+    PROPERTY_HINT,
     PROPERTY_EMPTY_TEXT,
     PROPERTY_SHOW_LEGEND,
     PROPERTY_COMPACT,
@@ -108,6 +109,8 @@ static void snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
         ky_graph_draw_distributions(graph, &paint);
     else if (graph->has_data)
         draw_data(graph, &paint);
+    if (graph->feed.selector.is_enabled && ky_graph_shows_time(graph))
+        ky_time_selector_draw(graph->feed.view, &paint, graph->plot);
     ky_graph_draw_labels(graph, &paint);
     ky_graph_draw_crosshair(graph, &paint);
     ky_paint_focus(
@@ -187,6 +190,16 @@ void ky_graph_set_bands(KyGraph *graph, const KyGraphBand *bands, guint count)
     gtk_widget_queue_draw(GTK_WIDGET(graph));
 }
 
+void ky_graph_set_reach(KyGraph *graph, gint64 start_ns, const char *note)
+{
+    if (start_ns == graph->reach_ns && g_strcmp0(note, graph->reach_note) == 0)
+        return;
+    graph->reach_ns = start_ns;
+    g_free(graph->reach_note);
+    graph->reach_note = g_strdup(note);
+    gtk_widget_queue_draw(GTK_WIDGET(graph));
+}
+
 void ky_graph_bring_up_to_date(KyGraph *graph)
 {
     if (graph->feed.stale) {
@@ -219,6 +232,7 @@ static char **text_property(KyGraph *graph, guint id)
 {
     return id == PROPERTY_TITLE      ? &graph->title
            : id == PROPERTY_SUBTITLE ? &graph->subtitle
+           : id == PROPERTY_HINT     ? &graph->hint
                                      : &graph->empty_text;
 }
 
@@ -251,7 +265,7 @@ static void set_property(GObject *object, guint id, const GValue *value,
             g_value_get_boolean(value);
     }
 
-    if (id == PROPERTY_SUBTITLE) {
+    if (id == PROPERTY_SUBTITLE || id == PROPERTY_HINT) {
         gtk_widget_queue_draw(GTK_WIDGET(graph));
         return;
     }
@@ -276,7 +290,9 @@ static void finalize(GObject *object)
     KyGraph *graph = KY_GRAPH(object);
     g_free(graph->title);
     g_free(graph->subtitle);
+    g_free(graph->hint);
     g_free(graph->empty_text);
+    g_free(graph->reach_note);
     g_array_unref(graph->bands);
     g_array_unref(graph->plotted);
     g_array_unref(graph->spreads);
@@ -298,6 +314,7 @@ static void ky_graph_class_init(KyGraphClass *class)
         g_param_spec_enum("mode", NULL, NULL, KY_TYPE_GRAPH_MODE, KY_GRAPH_LINE, G_PARAM_READWRITE),
         g_param_spec_string("title", NULL, NULL, NULL, G_PARAM_READWRITE),
         g_param_spec_string("subtitle", NULL, NULL, NULL, G_PARAM_READWRITE),
+        g_param_spec_string("hint", NULL, NULL, NULL, G_PARAM_READWRITE),
         g_param_spec_string("empty-text", NULL, NULL, "No data",
                             G_PARAM_READWRITE | G_PARAM_CONSTRUCT),
         g_param_spec_boolean("show-legend", NULL, NULL, FALSE, G_PARAM_READWRITE),
@@ -343,6 +360,7 @@ static void ky_graph_init(KyGraph *graph)
     g_array_set_clear_func(graph->plotted, clear_plotted);
     graph->spreads = g_array_new(FALSE, FALSE, sizeof(KySpread));
     graph->crosshair_x = graph->chosen_from_x = graph->range_low = graph->range_high = NAN;
+    graph->reach_ns = graph->key_head_ns = KY_NO_TIME;
     gtk_widget_set_overflow(GTK_WIDGET(graph), GTK_OVERFLOW_HIDDEN);
     ky_graph_add_controllers(graph);
     if (ky_renderer_choose() == KY_RENDERER_GL)

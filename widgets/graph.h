@@ -7,9 +7,11 @@
  *
  * Properties, for GtkBuilder and g_object_set():
  *   source, time-view   A graph starts with no source and a view of its own
+ *   selectable          A drag selects in the view, and only one on the time axis scrolls
  *   mode                "line", "area", "stacked", "bars" or "distribution"
  *   title               Also the accessible name
  *   subtitle            Follows the title, for a current value such as "6.1 of 24 GiB"
+ *   hint                At the other end of the title's line, if it fits
  *   empty-text          Shown when no data is in view
  *   show-legend         Off at first
  *   compact             No axes, markers or legend, for small graphs
@@ -74,6 +76,10 @@ void ky_graph_show_crosshair(KyGraph *graph, gint64 time_ns);
 
 /* Replaces the bands with a copy of these. */
 void ky_graph_set_bands(KyGraph *graph, const KyGraphBand *bands, guint count);
+
+/* Underlines the time from start_ns on, and says what that means at the end of the legend. With
+ * KY_NO_TIME there is only the note, which may be NULL. */
+void ky_graph_set_reach(KyGraph *graph, gint64 start_ns, const char *note);
 
 /* How a series is plotted, for a legend: "right axis", "×0.001", or "" if it is read from the left
  * axis as it is. The caller frees it. */

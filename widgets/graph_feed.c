@@ -16,11 +16,19 @@ static void on_source_changed(KyGraphFeed *feed, gint64 since_ns)
         ky_graph_feed_invalidate(feed);
 }
 
+static void on_selection_changed(KyGraphFeed *feed)
+{
+    if (feed->selector.is_enabled)
+        gtk_widget_queue_draw(feed->widget);
+}
+
 static void set_view(KyGraphFeed *feed, KyTimeView *view)
 {
     g_autoptr(KyTimeView) own = view ? NULL : ky_time_view_new();
     ky_input_follow(&feed->view, view ? view : own, "changed", G_CALLBACK(ky_graph_feed_invalidate),
                     feed);
+    g_signal_connect_swapped(feed->view, "selection-changed", G_CALLBACK(on_selection_changed),
+                             feed);
 }
 
 void ky_graph_feed_install_properties(GObjectClass *class)
@@ -31,11 +39,18 @@ void ky_graph_feed_install_properties(GObjectClass *class)
     g_object_class_install_property(
         class, KY_FEED_PROPERTY_TIME_VIEW,
         g_param_spec_object("time-view", NULL, NULL, KY_TYPE_TIME_VIEW, G_PARAM_READWRITE));
+    g_object_class_install_property(
+        class, KY_FEED_PROPERTY_SELECTABLE,
+        g_param_spec_boolean("selectable", NULL, NULL, FALSE, G_PARAM_READWRITE));
 }
 
 void ky_graph_feed_get_property(KyGraphFeed *feed, guint id, GValue *value)
 {
-    g_value_set_object(value, id == KY_FEED_PROPERTY_SOURCE ? (gpointer)feed->source : feed->view);
+    if (id == KY_FEED_PROPERTY_SELECTABLE)
+        g_value_set_boolean(value, feed->selector.is_enabled);
+    else
+        g_value_set_object(value,
+                           id == KY_FEED_PROPERTY_SOURCE ? (gpointer)feed->source : feed->view);
 }
 
 void ky_graph_feed_set_property(KyGraphFeed *feed, guint id, const GValue *value)
@@ -43,6 +58,8 @@ void ky_graph_feed_set_property(KyGraphFeed *feed, guint id, const GValue *value
     if (id == KY_FEED_PROPERTY_SOURCE)
         ky_input_follow(&feed->source, g_value_get_object(value), "changed",
                         G_CALLBACK(on_source_changed), feed);
+    else if (id == KY_FEED_PROPERTY_SELECTABLE)
+        feed->selector.is_enabled = g_value_get_boolean(value);
     else
         set_view(feed, g_value_get_object(value));
     ky_graph_feed_invalidate(feed);

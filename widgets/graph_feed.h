@@ -7,17 +7,23 @@
 #include <gtk/gtk.h>
 
 #include "widgets/graph_source.h"
-#include "widgets/time_view.h"
+#include "widgets/time_selector.h"
 
 typedef struct {
     GtkWidget *widget;
     KyGraphSource *source; /* may be NULL */
     KyTimeView *view;
     gboolean stale; /* the widget clears this once it has read the data */
+    KyTimeSelector selector;
 } KyGraphFeed;
 
 /* A widget numbers its own properties from KY_FEED_PROPERTY_END. */
-enum { KY_FEED_PROPERTY_SOURCE = 1, KY_FEED_PROPERTY_TIME_VIEW, KY_FEED_PROPERTY_END };
+enum {
+    KY_FEED_PROPERTY_SOURCE = 1,
+    KY_FEED_PROPERTY_TIME_VIEW,
+    KY_FEED_PROPERTY_SELECTABLE,
+    KY_FEED_PROPERTY_END,
+};
 
 void ky_graph_feed_install_properties(GObjectClass *class);
 void ky_graph_feed_get_property(KyGraphFeed *feed, guint id, GValue *value);

@@ -60,9 +60,14 @@ static void draw_header(KyGraph *graph, KyPaint *paint)
     /* A compact graph has no room for a box of values. */
     g_autofree char *values = graph->compact ? ky_graph_describe_crosshair_briefly(graph) : NULL;
     ky_paint_set_font(paint, values ? KY_FONT_SMALL : KY_FONT_NORMAL);
-    ky_paint_text(paint, values ? values : graph->subtitle, box, graph->compact ? 1 : 0,
-                  paint->dim);
+    used = ky_paint_text(paint, values ? values : graph->subtitle, box, graph->compact ? 1 : 0,
+                         paint->dim);
     ky_paint_set_font(paint, KY_FONT_SMALL);
+
+    /* In a pause the way back to live has its place. */
+    if (graph->hint && !ky_time_view_get_paused(graph->feed.view) &&
+        used + 2 * GAP + ky_paint_text_width(paint, graph->hint) <= box.width)
+        ky_paint_text(paint, graph->hint, box, 1, paint->dim);
 }
 
 static void draw_value_axis(KyGraph *graph, KyPaint *paint, int side)
@@ -159,6 +164,25 @@ static void draw_bands(KyGraph *graph, KyPaint *paint, gboolean labels)
     }
 }
 
+static void draw_reach(KyGraph *graph, KyPaint *paint, GdkRectangle room)
+{
+    enum { THICKNESS = 3, STYLE = 2, KEY_WIDTH = 18 };
+    const GdkRectangle plot = graph->plot;
+    room.width -= ky_paint_text(paint, graph->reach_note, room, 1, paint->dim) + GAP + KEY_WIDTH;
+    if (graph->reach_ns == KY_NO_TIME)
+        return;
+    const GdkRGBA color = ky_palette_color(STYLE, paint->dark);
+    const int x = time_x(graph, graph->reach_ns);
+    ky_paint_box(paint,
+                 (GdkRectangle){x, plot.y + plot.height + 1, plot.x + plot.width - x, THICKNESS},
+                 color);
+    if (graph->reach_note && room.width >= 0)
+        ky_paint_box(paint,
+                     (GdkRectangle){room.x + room.width, room.y + (room.height - THICKNESS) / 2,
+                                    KEY_WIDTH, THICKNESS},
+                     color);
+}
+
 static void draw_bar_labels(KyGraph *graph, KyPaint *paint)
 {
     for (guint i = 0; i < graph->plotted->len; i++) {
@@ -220,7 +244,9 @@ void ky_graph_draw_frame(KyGraph *graph, KyPaint *paint)
         draw_value_axis(graph, paint, side);
     if (graph->has_data && graph->mode != KY_GRAPH_BARS)
         draw_time_axis(graph, paint);
-    ky_graph_draw_legend(graph, paint);
+    const GdkRectangle room = ky_graph_draw_legend(graph, paint);
+    if (room.width > 0)
+        draw_reach(graph, paint, room);
 }
 
 void ky_graph_draw_labels(KyGraph *graph, KyPaint *paint)

@@ -22,12 +22,13 @@ static void draw_remainder(KyPaint *paint, guint count, GdkRectangle box)
     ky_paint_text(paint, text, box, 0, paint->dim);
 }
 
-/* Flows the entries into rows, drawing them if top is not negative. Returns the height. */
-static int flow_legend(KyGraph *graph, KyPaint *paint, int top)
+/* Flows the entries into rows, drawing them if top is not negative. Returns where the next would
+ * go. */
+static GdkRectangle flow_legend(KyGraph *graph, KyPaint *paint, int top)
 {
     guint count = graph->plotted->len;
     if (!graph->show_legend || count == 0)
-        return 0;
+        return (GdkRectangle){0};
 
     int right = gtk_widget_get_width(paint->widget) - GAP, row_height = paint->line_height + 2;
     int max_rows = CLAMP(gtk_widget_get_height(paint->widget) / 5 / row_height, 1, MAX_LEGEND_ROWS);
@@ -49,6 +50,7 @@ static int flow_legend(KyGraph *graph, KyPaint *paint, int top)
         if (x > GAP && x + width + reserved > right) {
             if (top >= 0)
                 draw_remainder(paint, count - i, box);
+            x = right;
             break;
         }
         x += width + ENTRY_GAP;
@@ -62,17 +64,19 @@ static int flow_legend(KyGraph *graph, KyPaint *paint, int top)
         box.width = right - box.x;
         ky_paint_text(paint, scale, box, 0, paint->dim);
     }
-    return (row + 1) * row_height + 2;
+    return (GdkRectangle){x, MAX(top, 0) + row * row_height, right - x, row_height};
 }
 
 int ky_graph_measure_legend(KyGraph *graph, KyPaint *paint)
 {
-    return flow_legend(graph, paint, -1);
+    const GdkRectangle rest = flow_legend(graph, paint, -1);
+    return rest.height > 0 ? rest.y + rest.height + 2 : 0;
 }
 
-void ky_graph_draw_legend(KyGraph *graph, KyPaint *paint)
+GdkRectangle ky_graph_draw_legend(KyGraph *graph, KyPaint *paint)
 {
-    flow_legend(graph, paint, graph->plot.y + graph->plot.height + paint->line_height + GAP + 2);
+    return flow_legend(graph, paint,
+                       graph->plot.y + graph->plot.height + paint->line_height + GAP + 2);
 }
 
 static gboolean has_crosshair(KyGraph *graph)
@@ -282,6 +286,6 @@ void ky_graph_draw_crosshair(KyGraph *graph, KyPaint *paint)
         GdkRectangle line = {(int)graph->crosshair_x, graph->plot.y, 1, graph->plot.height};
         ky_paint_box(paint, line, ky_paint_fade(paint->text, 0.6f));
     }
-    if (!graph->compact)
+    if (!graph->compact && !ky_time_view_is_dragging_selection(graph->feed.view))
         draw_values(graph, paint);
 }

@@ -43,11 +43,13 @@ struct _KyGraph {
     KyGraphFeed feed;
 
     KyGraphMode mode;
-    char *title, *subtitle, *empty_text;
+    char *title, *subtitle, *empty_text, *hint;
     gboolean show_legend, compact, aligned;
     double fixed_maximum[KY_MEASURE_BITS_PER_SECOND + 1];
     double range_low, range_high;
     GArray *bands;
+    gint64 reach_ns;
+    char *reach_note;
 
     GArray *plotted, *spreads;
     KyAxis axes[KY_AXIS_COUNT];
@@ -64,6 +66,8 @@ struct _KyGraph {
     double crosshair_x; /* NAN when there is none */
     double pointer_y, dragged_x;
     double chosen_from_x; /* where a drag that chooses a range began, or NAN */
+    gint64 key_head_ns;   /* the edge of the selection that keys last moved, or KY_NO_TIME */
+    gboolean is_crosshair_stepped, is_scrolled_by_drag;
 };
 
 static inline KyPlotted *ky_graph_plotted(KyGraph *graph, guint position)
@@ -104,7 +108,7 @@ void ky_graph_draw_labels(KyGraph *graph, KyPaint *paint);
 
 /* graph_legend.c: series named beside their swatches. */
 int ky_graph_measure_legend(KyGraph *graph, KyPaint *paint);
-void ky_graph_draw_legend(KyGraph *graph, KyPaint *paint);
+GdkRectangle ky_graph_draw_legend(KyGraph *graph, KyPaint *paint); /* returns the room left */
 void ky_graph_draw_crosshair(KyGraph *graph, KyPaint *paint);
 char *ky_graph_describe_crosshair_briefly(KyGraph *graph);
 

@@ -38,6 +38,7 @@ widget_sources = files(
   'table_view_input.c',
   'table_view_rows.c',
   'table_view_tree.c',
+  'time_selector.c',
   'time_view.c',
 )
 subdir('chart')

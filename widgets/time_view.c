@@ -13,11 +13,13 @@ struct _KyTimeView {
     gboolean paused, is_finished;
     gboolean has_wall_clock;
     gint64 wall_offset_ns;
+    gint64 selection_start_ns, selection_end_ns; /* both 0 if there is none */
+    gboolean is_dragging_selection;
 };
 
 G_DEFINE_FINAL_TYPE(KyTimeView, ky_time_view, G_TYPE_OBJECT)
 
-static guint changed_signal;
+static guint changed_signal, selection_signal;
 static GParamSpec *paused_property;
 
 static void move(KyTimeView *view, gint64 end_ns, gint64 span_ns, gboolean paused)
@@ -128,6 +130,48 @@ void ky_time_view_scroll(KyTimeView *view, double fraction)
     move(view, end_ns, view->span_ns, view->paused || end_ns < view->last_ns);
 }
 
+static void set_selection(KyTimeView *view, gint64 from_ns, gint64 to_ns, gboolean is_dragging)
+{
+    gint64 start_ns = MAX(MIN(from_ns, to_ns), view->first_ns);
+    gint64 end_ns = MIN(MAX(from_ns, to_ns), view->last_ns);
+    if (start_ns >= end_ns)
+        start_ns = end_ns = 0;
+    if (start_ns == view->selection_start_ns && end_ns == view->selection_end_ns &&
+        is_dragging == view->is_dragging_selection)
+        return;
+    view->selection_start_ns = start_ns;
+    view->selection_end_ns = end_ns;
+    view->is_dragging_selection = is_dragging;
+    g_signal_emit(view, selection_signal, 0);
+}
+
+void ky_time_view_select(KyTimeView *view, gint64 from_ns, gint64 to_ns)
+{
+    set_selection(view, from_ns, to_ns, FALSE);
+}
+
+void ky_time_view_unselect(KyTimeView *view)
+{
+    set_selection(view, 0, 0, FALSE);
+}
+
+gboolean ky_time_view_get_selection(KyTimeView *view, gint64 *start_ns, gint64 *end_ns)
+{
+    *start_ns = view->selection_start_ns;
+    *end_ns = view->selection_end_ns;
+    return *start_ns < *end_ns;
+}
+
+void ky_time_view_drag_selection(KyTimeView *view, gint64 from_ns, gint64 to_ns)
+{
+    set_selection(view, from_ns, to_ns, TRUE);
+}
+
+gboolean ky_time_view_is_dragging_selection(KyTimeView *view)
+{
+    return view->is_dragging_selection;
+}
+
 void ky_time_view_set_wall_clock(KyTimeView *view, gint64 offset_ns)
 {
     if (view->has_wall_clock && view->wall_offset_ns == offset_ns)
@@ -213,6 +257,8 @@ static void ky_time_view_class_init(KyTimeViewClass *class)
     g_object_class_install_property(object_class, 1, paused_property);
     changed_signal = g_signal_new("changed", KY_TYPE_TIME_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                   NULL, G_TYPE_NONE, 0);
+    selection_signal = g_signal_new("selection-changed", KY_TYPE_TIME_VIEW, G_SIGNAL_RUN_LAST, 0,
+                                    NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
 static void ky_time_view_init(KyTimeView *view)

@@ -3,6 +3,8 @@
  * A view follows the newest data until it is paused or scrolled back. It emits "changed" when
  * what graphs show must change, and not when data arrives during a pause. Its "paused" property
  * suits a GPropertyAction. Used on the GTK thread only.
+ *
+ * A selection stays on its times, and pauses nothing. It emits "selection-changed".
  */
 #pragma once
 
@@ -47,6 +49,16 @@ void ky_time_view_zoom(KyTimeView *view, double factor, double anchor);
 
 /* Moves by a fraction of the width, within the extent. Going back pauses. */
 void ky_time_view_scroll(KyTimeView *view, double fraction);
+
+/* The times may be in either order, and are cut to the extent. If nothing is left, nothing is
+ * selected. */
+void ky_time_view_select(KyTimeView *view, gint64 from_ns, gint64 to_ns);
+void ky_time_view_unselect(KyTimeView *view);
+gboolean ky_time_view_get_selection(KyTimeView *view, gint64 *start_ns, gint64 *end_ns);
+
+/* The same while the button is still down, until one of the above. */
+void ky_time_view_drag_selection(KyTimeView *view, gint64 from_ns, gint64 to_ns);
+gboolean ky_time_view_is_dragging_selection(KyTimeView *view);
 
 /* Labels times by the local clock: a time plus offset_ns is nanoseconds since 1970. */
 void ky_time_view_set_wall_clock(KyTimeView *view, gint64 offset_ns);

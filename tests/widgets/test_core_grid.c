@@ -61,11 +61,27 @@ static void a_time_is_picked_by_pointer_and_by_keys(void)
                       "Core 0 at 0:29: 0%\nseries 0\nsecond 29");
 }
 
+static void a_drag_in_a_core_selects_its_time(void)
+{
+    g_autoptr(FakeSource) source = fake_source_new(2, 60);
+    KyCoreGrid *grid = stage_show_grid(source);
+    g_object_set(grid, "selectable", TRUE, NULL);
+    stage_point(ky_core_grid_get_cell_area(grid, 0), "mousedown 1");
+    stage_point(ky_core_grid_get_cell_area(grid, 1), "mouseup 1");
+    gint64 start_ns, end_ns;
+    g_assert_true(ky_time_view_get_selection(source->view, &start_ns, &end_ns));
+    g_assert_cmpfloat_with_epsilon(start_ns / 1e9, 30, 0.3);
+    g_assert_cmpint(end_ns, ==, 60 * KY_SECOND_NS);
+    stage_send("key Escape");
+    g_assert_false(ky_time_view_get_selection(source->view, &start_ns, &end_ns));
+}
+
 int main(int argc, char **argv)
 {
     stage_init(&argc, &argv, "software");
     ADD_TEST(case_9_256_processors_make_a_readable_heat_map);
     ADD_TEST(sparse_cores_keep_their_numbers);
     ADD_TEST(a_time_is_picked_by_pointer_and_by_keys);
+    ADD_TEST(a_drag_in_a_core_selects_its_time);
     return g_test_run();
 }

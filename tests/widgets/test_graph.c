@@ -206,6 +206,83 @@ static void pointer_and_keys_move_the_view(void)
     assert_takes_text(ky_graph_describe_crosshair(graph), "59:59\n0: 0.0%");
 }
 
+static void assert_selected(KyTimeView *view, double start_s, double end_s)
+{
+    gint64 start_ns, end_ns;
+    g_assert_true(ky_time_view_get_selection(view, &start_ns, &end_ns));
+    g_assert_cmpfloat_with_epsilon(start_ns / 1e9, start_s, 0.3);
+    g_assert_cmpfloat_with_epsilon(end_ns / 1e9, end_s, 0.3);
+}
+
+static KyGraph *show_selectable(FakeSource *source)
+{
+    ky_time_view_set_span(source->view, 60 * KY_SECOND_NS);
+    ky_time_view_set_extent(source->view, 0, 100 * KY_SECOND_NS);
+    KyGraph *graph = stage_show_graph(source, KY_GRAPH_LINE);
+    g_object_set(graph, "selectable", TRUE, NULL);
+    return graph;
+}
+
+static void a_selection_stays_on_its_times_while_the_view_goes_on(void)
+{
+    g_autoptr(FakeSource) source = fake_source_new(1, 200);
+    KyTimeView *view = source->view;
+    KyGraph *graph = show_selectable(source);
+    stage_point(part(graph, 0.5, 0.5, 0, 100), "mousedown 1");
+    ky_time_view_set_extent(view, 0, 106 * KY_SECOND_NS);
+    stage_point(part(graph, 0.2, 0.2, 0, 100), "");
+    g_assert_true(ky_time_view_is_dragging_selection(view));
+    stage_send("mouseup 1");
+    g_assert_false(ky_time_view_is_dragging_selection(view) || ky_time_view_get_paused(view));
+    assert_selected(view, 58, 70);
+
+    stage_point(part(graph, 0.4, 0.4, 0, 100), "mousedown 1");
+    stage_point(part(graph, 0.6, 0.6, 0, 100), "mouseup 1");
+    assert_selected(view, 58, 82);
+    stage_point(part(graph, 0.5, 0.5, -4, -4), "mousedown 1");
+    stage_point(part(graph, 0.7, 0.7, -4, -4), "mouseup 1");
+    g_assert_cmpfloat_with_epsilon(ky_time_view_get_end_ns(view) / 1e9, 94, 0.3);
+    assert_selected(view, 58, 82);
+    stage_capture();
+    g_assert_cmpint(stage_count_colored(part(graph, 0.39, 0.41, 50, 90)), >, 50);
+    g_assert_cmpint(stage_count_colored(part(graph, 0.1, 0.39, 50, 90)), ==, 0);
+
+    gint64 start_ns, end_ns;
+    stage_point(part(graph, 0.1, 0.1, 0, 100), "click 1");
+    g_assert_false(ky_time_view_get_selection(view, &start_ns, &end_ns));
+}
+
+static void keys_select_from_the_end_or_from_the_crosshair(void)
+{
+    g_autoptr(FakeSource) source = fake_source_new(1, 200);
+    KyTimeView *view = source->view;
+    show_selectable(source);
+    stage_send("mousemove 0 0 key shift+Left shift+Left shift+Left shift+Right");
+    assert_selected(view, 98, 100);
+    stage_send("key ctrl+Left ctrl+Left ctrl+Left ctrl+Left shift+Left shift+Left");
+    assert_selected(view, 94.5, 96.5);
+    g_assert_false(ky_time_view_get_paused(view));
+    stage_send("key Page_Up Escape");
+    gint64 start_ns, end_ns;
+    g_assert_false(ky_time_view_get_selection(view, &start_ns, &end_ns));
+    g_assert_cmpint(ky_time_view_get_start_ns(view), ==, 0);
+}
+
+static void reach_is_underlined(void)
+{
+    g_autoptr(FakeSource) source = fake_source_new(1, 200);
+    KyGraph *graph = show_selectable(source);
+    g_object_set(graph, "show-legend", TRUE, NULL);
+    ky_graph_set_reach(graph, 70 * KY_SECOND_NS, "Stacks");
+    stage_capture();
+    GdkRectangle line = part(graph, 0, 0.49, 0, 0);
+    line.y += 2;
+    line.height = 2;
+    g_assert_cmpint(stage_count_colored(line), ==, 0);
+    line.x += line.width + 15;
+    g_assert_cmpint(stage_count_colored(line), >, line.width);
+}
+
 static void empty_graph_says_so(void)
 {
     KyGraph *graph = stage_show(ky_graph_new(NULL, NULL), 600, 300);
@@ -294,5 +371,8 @@ int main(int argc, char **argv)
     ADD_TEST(distribution_shows_rare_values_and_percentiles);
     ADD_TEST(scale_and_range_place_lines_that_can_be_picked_and_zoomed_into);
     ADD_TEST(pointer_and_keys_move_the_view);
+    ADD_TEST(a_selection_stays_on_its_times_while_the_view_goes_on);
+    ADD_TEST(keys_select_from_the_end_or_from_the_crosshair);
+    ADD_TEST(reach_is_underlined);
     return g_test_run();
 }
