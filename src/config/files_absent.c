@@ -107,6 +107,11 @@ bool ky_settings_set_process_list(const KyStrings *words UNUSED, KyError *error)
     return refuse(error);
 }
 
+bool ky_settings_set_rewind(const KyRewindSettings *rewind UNUSED, KyError *error)
+{
+    return refuse(error);
+}
+
 bool ky_counter_layouts_read(KyCounterLayouts *layouts, KyError *error UNUSED)
 {
     *layouts = (KyCounterLayouts){0};

@@ -1,5 +1,8 @@
+#include <inttypes.h>
 #include <string.h>
 
+#include "base/number.h"
+#include "base/text.h"
 #include "config/kept_file.h"
 #include "config/settings.h"
 
@@ -18,11 +21,38 @@ static bool read_symbol_path(json_object *item, void *target, KyError *error)
     return is_valid;
 }
 
+static bool read_rewind_memory(json_object *root, uint64_t *bytes, KyError *error)
+{
+    json_object *value = json_object_object_get(root, "rewind_memory");
+    if (!value)
+        return true;
+    char *text = ky_json_spell(value);
+    bool is_valid = ky_parse_size(text, bytes, error);
+    if (is_valid && (*bytes < KY_LEAST_REWIND_BYTES || *bytes > KY_MOST_REWIND_BYTES)) {
+        ky_error_set(error, KY_ERROR_FORMAT, "%s is not between %s and %s", text,
+                     ky_format_memory(KY_LEAST_REWIND_BYTES).text,
+                     ky_format_memory(KY_MOST_REWIND_BYTES).text);
+        is_valid = false;
+    }
+    if (!is_valid && error)
+        error->code = KY_ERROR_FORMAT;
+    if (!is_valid)
+        ky_error_prefix(error, "rewind_memory");
+    free(text);
+    return is_valid;
+}
+
 static bool read_settings(json_object *root, void *target, KyError *error)
 {
-    static const char *const keys[] = {"version",      "recent_traces",
-                                       "symbol_paths", "load_symbols_on_opening",
-                                       "process_list", NULL};
+    static const char *const keys[] = {"version",
+                                       "recent_traces",
+                                       "symbol_paths",
+                                       "load_symbols_on_opening",
+                                       "process_list",
+                                       "rewind",
+                                       "rewind_memory",
+                                       "rewind_waits",
+                                       NULL};
     KySettings *settings = target;
     return ky_json_check_keys(root, keys, error) &&
            ky_json_get_list(root, "recent_traces", KY_MOST_RECENT_TRACES, ky_json_read_text_item,
@@ -31,8 +61,28 @@ static bool read_settings(json_object *root, void *target, KyError *error)
                             error) &&
            ky_json_get_list(root, "process_list", SIZE_MAX, ky_json_read_text_item,
                             &settings->process_list, error) &&
+           ky_json_get_switch(root, "rewind", &settings->rewind.is_on, error) &&
+           ky_json_get_switch(root, "rewind_waits", &settings->rewind.traces_waits, error) &&
+           read_rewind_memory(root, &settings->rewind.memory_bytes, error) &&
            ky_json_get_switch(root, "load_symbols_on_opening", &settings->symbols.loads_on_opening,
                               error);
+}
+
+/* Defaults are left out, so that a Kymo without these keys can still read the file. */
+static void write_rewind(const KyRewindSettings *rewind, json_object *root)
+{
+    enum { MIB = 1 << 20 };
+    if (!rewind->is_on)
+        json_object_object_add(root, "rewind", json_object_new_boolean(false));
+    if (rewind->traces_waits)
+        json_object_object_add(root, "rewind_waits", json_object_new_boolean(true));
+    if (rewind->memory_bytes == 0)
+        return;
+    char *size = rewind->memory_bytes % MIB == 0
+                     ? ky_strdup_printf("%" PRIu64 "MiB", rewind->memory_bytes / MIB)
+                     : ky_strdup_printf("%" PRIu64, rewind->memory_bytes);
+    ky_json_add_text(root, "rewind_memory", size);
+    free(size);
 }
 
 static void write_settings(const void *data, json_object *root)
@@ -50,6 +100,7 @@ static void write_settings(const void *data, json_object *root)
     }
     json_object_object_add(root, "load_symbols_on_opening",
                            json_object_new_boolean(settings->symbols.loads_on_opening));
+    write_rewind(&settings->rewind, root);
     if (settings->process_list.count == 0)
         return;
     json_object *words = ky_json_add_list(root, "process_list");
@@ -131,5 +182,13 @@ bool ky_settings_set_process_list(const KyStrings *words, KyError *error)
     ky_strings_clear(&settings.process_list);
     for (size_t i = 0; i < words->count; i++)
         ky_strings_add(&settings.process_list, words->items[i]);
+    return finish_change(lock, &settings, error);
+}
+
+bool ky_settings_set_rewind(const KyRewindSettings *rewind, KyError *error)
+{
+    KySettings settings = KY_DEFAULT_SETTINGS;
+    KyLock *lock = ky_kept_file_begin_change(&settings_file, &settings, error);
+    settings.rewind = *rewind;
     return finish_change(lock, &settings, error);
 }

@@ -176,6 +176,36 @@ TEST(changes_at_once_are_all_kept_up_to_the_limit)
     ky_settings_clear(&after);
 }
 
+static void assert_rewind(bool is_on, bool traces_waits, uint64_t memory_bytes)
+{
+    KySettings settings;
+    assert_true(ky_settings_read(&settings, NULL));
+    assert_int_equal(settings.rewind.is_on, is_on);
+    assert_int_equal(settings.rewind.traces_waits, traces_waits);
+    assert_int_equal(settings.rewind.memory_bytes, memory_bytes);
+    ky_settings_clear(&settings);
+}
+
+TEST(rewind_is_on_in_an_older_file_and_its_choices_are_kept)
+{
+    install(SETTINGS, "version-1-settings.json");
+    assert_rewind(true, false, 0);
+    assert_true(ky_settings_set_rewind(&(KyRewindSettings){false, true, 32 << 20}, NULL));
+    assert_true(ky_settings_add_recent("/a", NULL));
+    assert_rewind(false, true, 32 << 20);
+    assert_true(ky_settings_set_rewind(&(KyRewindSettings){true, false, 50000000}, NULL));
+    assert_rewind(true, false, 50000000);
+    assert_settings("/a /traces/größe.etl /\xff.etl", "debuginfod", false);
+
+    const char *too_large = "{\"version\": 1, \"rewind_memory\": \"1TB\"}";
+    ky_test_write(SETTINGS, too_large, strlen(too_large));
+    KySettings settings;
+    KyError error;
+    assert_false(ky_settings_read(&settings, &error));
+    assert_non_null(strstr(error.message, "rewind_memory"));
+    assert_non_null(strstr(error.message, "4 GiB"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -183,6 +213,8 @@ int main(void)
         cmocka_unit_test_setup(presets_are_saved_listed_by_table_and_deleted, start_afresh),
         cmocka_unit_test_setup(a_damaged_or_newer_file_is_reported_and_left_alone, start_afresh),
         cmocka_unit_test_setup(changes_at_once_are_all_kept_up_to_the_limit, start_afresh),
+        cmocka_unit_test_setup(rewind_is_on_in_an_older_file_and_its_choices_are_kept,
+                               start_afresh),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
