@@ -12,8 +12,8 @@ from kymotest import WORKLOADS
 SLIDES = "slow-ppt-trace.etl.zip"
 
 # With one panel, and no banner.
-PLOT = (385, 150, 1125, 380)
-PROCESS_X, LEGEND_X = 280, 1164
+PLOT = (465, 150, 1125, 380)
+PROCESS_X, LEGEND_X = 360, 1164
 HEADER_Y, FIRST_ROW_Y = 20, 43  # from the table's top
 LAST_THUMBNAIL = (110, 700)
 
@@ -43,13 +43,13 @@ class Analyzer(windowtest.Case):
         """Where its top is, which is the table's too."""
 
         def find():
-            gold = self.look().convert("RGB").crop((230, 300, 1190, 700))
+            gold = self.look().convert("RGB").crop((310, 300, 1190, 700))
             for channel, low, high in zip(gold.split(), (220, 150, 0), (255, 200, 60)):
                 gold.paste(0, mask=channel.point(lambda level: 255 * (not low <= level <= high)))
             return gold.getbbox()
 
         left, top, _, _ = self.wait_until(find, "the gold bar")
-        return 230 + left, 300 + top
+        return 310 + left, 300 + top
 
     def clipboard(self):
         command = ["xclip", "-out", "-selection", "clipboard"]

@@ -9,7 +9,7 @@ enum { SOURCE_CHANGED, PROBLEM, SIGNAL_COUNT };
 struct _KyDocument {
     GObject parent;
     KySource *source;
-    char *path;
+    char *folder;
     KyTimeRange extent;
     KyMap styles; /* by a series' key */
 };
@@ -18,11 +18,11 @@ G_DEFINE_FINAL_TYPE(KyDocument, ky_document, G_TYPE_OBJECT)
 
 static guint signals[SIGNAL_COUNT];
 
-KyDocument *ky_document_new(KySource *source, const char *path, KyTimeRange extent)
+KyDocument *ky_document_new(KySource *source, const char *folder, KyTimeRange extent)
 {
     KyDocument *self = g_object_new(KY_TYPE_DOCUMENT, NULL);
     self->source = ky_source_ref(source);
-    self->path = g_strdup(path);
+    self->folder = g_strdup(folder);
     self->extent = extent;
     return self;
 }
@@ -45,9 +45,9 @@ const KyTrace *ky_document_get_trace(KyDocument *self)
     return ky_source_trace(self->source);
 }
 
-const char *ky_document_get_path(KyDocument *self)
+const char *ky_document_get_folder(KyDocument *self)
 {
-    return self->path;
+    return self->folder;
 }
 
 KyTimeRange ky_document_get_extent(KyDocument *self)
@@ -125,7 +125,7 @@ static void finalize(GObject *object)
     KyDocument *self = KY_DOCUMENT(object);
     ky_source_unref(self->source);
     ky_map_clear(&self->styles);
-    g_free(self->path);
+    g_free(self->folder);
     G_OBJECT_CLASS(ky_document_parent_class)->finalize(object);
 }
 

@@ -14,13 +14,13 @@
 #define KY_TYPE_DOCUMENT (ky_document_get_type())
 G_DECLARE_FINAL_TYPE(KyDocument, ky_document, KY, DOCUMENT, GObject)
 
-/* The extent is the part of the trace that was loaded. */
-KyDocument *ky_document_new(KySource *source, const char *path, KyTimeRange extent);
+/* Exports are offered in the folder. The extent is the part of the trace that was loaded. */
+KyDocument *ky_document_new(KySource *source, const char *folder, KyTimeRange extent);
 
 KySource *ky_document_get_source(KyDocument *self);
 void ky_document_set_source(KyDocument *self, KySource *source);
 const KyTrace *ky_document_get_trace(KyDocument *self);
-const char *ky_document_get_path(KyDocument *self);
+const char *ky_document_get_folder(KyDocument *self);
 KyTimeRange ky_document_get_extent(KyDocument *self);
 
 /* The range to ask a query for. Showing everything also shows what lies on the trace's edges. */

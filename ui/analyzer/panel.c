@@ -169,6 +169,14 @@ void ky_panel_focus(KyPanel *self)
         gtk_widget_child_focus(graph, GTK_DIR_TAB_FORWARD);
 }
 
+void ky_panel_focus_table(KyPanel *self)
+{
+    if (self->view.layout == KY_LAYOUT_GRAPH)
+        ky_panel_focus(self);
+    else
+        gtk_widget_grab_focus(GTK_WIDGET(self->table));
+}
+
 /* The grip moves with the drag, so only the pointer's place in the panel can be trusted. */
 static void on_grip_dragged(KyPanel *self, double x, double y)
 {

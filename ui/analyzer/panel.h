@@ -25,3 +25,7 @@ const KyPanelView *ky_panel_get_view(KyPanel *self);
 
 /* Gives the keyboard to its graph, or to its table if it shows only that. */
 void ky_panel_focus(KyPanel *self);
+void ky_panel_focus_table(KyPanel *self);
+
+/* Opens its next table along the heaviest rows, and selects the last of them. */
+void ky_panel_show_hottest(KyPanel *self);

@@ -85,7 +85,7 @@ static void export_to(gpointer panel, const char *path)
 
 void ky_panel_export(KyPanel *self)
 {
-    g_autofree char *folder = g_path_get_dirname(ky_document_get_path(self->document));
     g_autofree char *name = g_strconcat(self->schema->name, ".csv", NULL);
-    ky_choose_file(self, "Export the Table", folder, name, export_to);
+    ky_choose_file(self, "Export the Table", ky_document_get_folder(self->document), name,
+                   export_to);
 }

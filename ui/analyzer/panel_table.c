@@ -35,6 +35,9 @@ static void show_table(gpointer panel, gpointer data)
     ky_panel_mark_selected_time(self);
     ky_panel_light_selected_rows(self);
     ky_panel_resume_find(self);
+    if (self->awaits_hottest)
+        ky_panel_expand_hottest(self, -1);
+    self->awaits_hottest = FALSE;
 }
 
 static void clear_tabulation(gpointer data)
@@ -116,6 +119,11 @@ void ky_panel_expand_hottest(KyPanel *self, int row)
     ky_panel_rows_changed(self);
     if (end != KY_NO_ROW)
         ky_pivot_view_select(self->table, (int)end);
+}
+
+void ky_panel_show_hottest(KyPanel *self)
+{
+    self->awaits_hottest = TRUE;
 }
 
 /* Until both are computed anew, the rows and the drawn series may be of other keys. */

@@ -71,12 +71,24 @@ static void add_pane_action(KyAnalyzerWindow *self, const char *name, gpointer p
     g_action_map_add_action(G_ACTION_MAP(self), G_ACTION(action));
 }
 
+static void fit_sidebar(KyAnalyzerWindow *self)
+{
+    const gboolean has_explorer = gtk_widget_get_visible(GTK_WIDGET(self->explorer));
+    gtk_widget_set_vexpand(self->findings_pane, !has_explorer);
+    gtk_widget_set_visible(self->sidebar,
+                           has_explorer || gtk_widget_get_visible(self->findings_pane));
+}
+
 static void unrealize(GtkWidget *widget)
 {
     KyAnalyzerWindow *self = KY_ANALYZER_WINDOW(widget);
     ky_job_cancel(&self->load_job);
     ky_job_cancel(&self->profile_job);
     ky_job_cancel(&self->symbols_job);
+    ky_job_cancel(&self->findings_job);
+    g_clear_handle_id(&self->findings_timer, g_source_remove);
+    g_clear_handle_id(&self->follow_idle, g_source_remove);
+    g_clear_pointer(&self->lease, ky_lease_unref);
     g_clear_handle_id(&self->load_timer, g_source_remove);
     g_clear_handle_id(&self->symbols_timer, g_source_remove);
     g_signal_handlers_disconnect_by_data(self->notebook, self);
@@ -87,6 +99,8 @@ static void finalize(GObject *object)
 {
     KyAnalyzerWindow *self = KY_ANALYZER_WINDOW(object);
     g_clear_object(&self->document);
+    ky_lease_unref(self->lease);
+    ky_findings_clear(&self->first_finding);
     g_free(self->path);
     g_free((char *)self->spelling.encoding);
     G_OBJECT_CLASS(ky_analyzer_window_parent_class)->finalize(object);
@@ -94,12 +108,17 @@ static void finalize(GObject *object)
 
 static void ky_analyzer_window_class_init(KyAnalyzerWindowClass *class)
 {
+    static const KyShortcut shortcuts[] = {
+        {"win.findings", {"F7"}},
+        {"win.focus-findings", {"<Control>F7"}},
+    };
     GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->finalize = finalize;
     widget->unrealize = unrealize;
     g_type_ensure(KY_TYPE_BANNER);
     g_type_ensure(KY_TYPE_CONSOLE);
     g_type_ensure(KY_TYPE_EXPLORER);
+    g_type_ensure(KY_TYPE_FINDINGS_VIEW);
     g_type_ensure(KY_TYPE_OPEN_WITH);
     gtk_widget_class_set_template_from_resource(widget, KY_RESOURCE("analyzer/window.ui"));
     gtk_widget_class_bind_template_child(widget, KyAnalyzerWindow, states);
@@ -123,6 +142,12 @@ static void ky_analyzer_window_class_init(KyAnalyzerWindowClass *class)
     gtk_widget_class_bind_template_child(widget, KyAnalyzerWindow, names_button);
     gtk_widget_class_bind_template_child(widget, KyAnalyzerWindow, symbols_bar);
     gtk_widget_class_bind_template_child(widget, KyAnalyzerWindow, symbols_label);
+    gtk_widget_class_bind_template_child(widget, KyAnalyzerWindow, save_button);
+    gtk_widget_class_bind_template_child(widget, KyAnalyzerWindow, sidebar);
+    gtk_widget_class_bind_template_child(widget, KyAnalyzerWindow, findings_pane);
+    gtk_widget_class_bind_template_child(widget, KyAnalyzerWindow, findings);
+    gtk_widget_class_bind_template_child(widget, KyAnalyzerWindow, stretch_label);
+    ky_add_shortcuts(shortcuts, G_N_ELEMENTS(shortcuts));
 }
 
 static void ky_analyzer_window_init(KyAnalyzerWindow *self)
@@ -134,6 +159,9 @@ static void ky_analyzer_window_init(KyAnalyzerWindow *self)
     gtk_widget_init_template(GTK_WIDGET(self));
     g_action_map_add_action_entries(G_ACTION_MAP(self), actions, G_N_ELEMENTS(actions), self);
     add_pane_action(self, "explorer", self->explorer);
+    add_pane_action(self, "findings", self->findings_pane);
+    g_signal_connect_swapped(self->explorer, "notify::visible", G_CALLBACK(fit_sidebar), self);
+    g_signal_connect_swapped(self->findings_pane, "notify::visible", G_CALLBACK(fit_sidebar), self);
     add_pane_action(self, "console", self->console);
     g_signal_connect_object(self->console, "notify::problem-count", G_CALLBACK(count_problems),
                             self, G_CONNECT_SWAPPED);
@@ -141,17 +169,43 @@ static void ky_analyzer_window_init(KyAnalyzerWindow *self)
     ky_window_accept_files(GTK_WINDOW(self), on_file_dropped);
 }
 
-GtkWindow *ky_analyzer_window_new(GtkApplication *application, const char *path,
-                                  const KyLogSpelling *spelling)
+static KyFinding copy_finding(const KyFinding *original)
 {
-    g_autofree char *name = ky_displayable(ky_path_basename(path));
+    KyFinding copy = *original;
+    copy.text = ky_strdup(original->text);
+    copy.next_step = ky_strdup(original->next_step);
+    ky_query_init_copy(&copy.evidence, &original->evidence);
+    return copy;
+}
+
+static GtkWindow *new_window(GtkApplication *application, const char *path,
+                             const KyLogSpelling *spelling, const KyAnalyzerStart *start)
+{
+    g_autofree char *name = ky_displayable(start->title ? start->title : ky_path_basename(path));
     KyAnalyzerWindow *self =
         g_object_new(KY_TYPE_ANALYZER_WINDOW, "application", application, "title", name, NULL);
     self->path = g_strdup(path);
+    self->lease = start->is_temporary ? ky_lease_new(path) : NULL;
+    self->first_range = (KyTimeRange){start->from_ns, start->to_ns};
+    if (start->finding)
+        KY_ARRAY_PUSH(&self->first_finding, copy_finding(start->finding));
     self->spelling = spelling ? *spelling : (KyLogSpelling){0};
     self->spelling.encoding = g_strdup(self->spelling.encoding);
     ky_open_with_set_trace(self->open_with, path, FALSE);
     ky_analyzer_enable(self, "system", FALSE);
+    ky_analyzer_set_up_file(self);
     ky_analyzer_set_up_loading(self);
     return GTK_WINDOW(self);
+}
+
+GtkWindow *ky_analyzer_window_new(GtkApplication *application, const char *path,
+                                  const KyLogSpelling *spelling)
+{
+    return new_window(application, path, spelling, &(KyAnalyzerStart){0});
+}
+
+GtkWindow *ky_analyzer_window_new_at(GtkApplication *application, const char *path,
+                                     const KyAnalyzerStart *start)
+{
+    return new_window(application, path, NULL, start);
 }

@@ -10,6 +10,7 @@
 
 typedef struct {
     char *path;
+    KyLease *lease;
     KyLogSpelling spelling; /* it owns the encoding */
     KyScope scope;
     KyImportProgress progress;
@@ -106,22 +107,38 @@ static void on_problem(KyConsole *console, const char *where, const char *messag
     ky_console_add(console, KY_SEVERITY_ERROR, where, message);
 }
 
+static void go_to_start(KyAnalyzerWindow *self)
+{
+    KyTimeline *timeline = ky_tab_get_timeline(self->tab);
+    KyTimelineSpan selection;
+    ky_timeline_select(timeline, self->first_range.from_ns, self->first_range.to_ns);
+    if (ky_timeline_get_selection(timeline, &selection)) {
+        ky_timeline_set_range(timeline, selection.start_ns, selection.end_ns);
+        ky_analyzer_explain(self, &selection);
+    }
+    if (self->first_finding.count > 0)
+        ky_analyzer_show_evidence(self, self->first_finding.items);
+}
+
 static void show_trace(KyAnalyzerWindow *self, Loading *loading)
 {
     const KyTrace *trace = ky_source_trace(loading->source);
     const KyTimeRange extent = {MAX(loading->scope.from_ns, 0),
                                 MIN(loading->scope.to_ns, trace->summary.duration_ns)};
-    self->document = ky_document_new(loading->source, self->path, extent);
+    g_autofree char *folder = ky_analyzer_folder(self);
+    self->document = ky_document_new(loading->source, folder, extent);
     g_signal_connect_object(self->document, "problem", G_CALLBACK(on_problem), self->console,
                             G_CONNECT_SWAPPED);
     show_facts(self, trace, extent);
     show_warnings(self, trace);
     ky_open_with_fit(self->open_with, trace);
-    ky_recent_traces_note(self->path);
+    if (!self->lease)
+        ky_recent_traces_note(self->path);
     gtk_stack_set_visible_child_name(self->states, "loaded");
 
     ky_analyzer_enable(self, "system", TRUE);
     ky_analyzer_set_up_tabs(self);
+    ky_analyzer_set_up_findings(self);
     ky_analyzer_set_up_profiles(self);
     ky_analyzer_set_up_symbols(self);
     if (!ky_analyzer_apply_profile(self, &loading->startup_profile, &loading->profile_notices))
@@ -138,6 +155,7 @@ static void show_trace(KyAnalyzerWindow *self, Loading *loading)
     KyPanel *panel = ky_tab_get_active_panel(self->tab);
     if (panel && (!focus || !gtk_widget_get_ancestor(focus, GTK_TYPE_POPOVER)))
         ky_panel_focus(panel);
+    go_to_start(self);
 }
 
 static void set_time(GtkEditable *entry, int64_t time_ns)
@@ -189,6 +207,7 @@ static void clear(gpointer data)
     ky_source_unref(loading->source);
     ky_view_profile_clear(&loading->startup_profile);
     ky_strings_clear(&loading->profile_notices);
+    ky_lease_unref(loading->lease);
     g_free(loading->path);
     g_free((char *)loading->spelling.encoding);
 }
@@ -206,6 +225,7 @@ static void start(KyAnalyzerWindow *self, KyScope scope)
     static const KyJobKind kind = {load, conclude, clear, KY_JOB_BLOCKING};
     Loading *loading = g_new0(Loading, 1);
     loading->path = g_strdup(self->path);
+    loading->lease = ky_lease_ref(self->lease);
     loading->spelling = self->spelling;
     loading->spelling.encoding = g_strdup(self->spelling.encoding);
     loading->scope = scope;

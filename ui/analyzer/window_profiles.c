@@ -149,7 +149,7 @@ static void apply_from(gpointer window, const char *path)
 
 static void choose(GSimpleAction *action, GVariant *parameter G_GNUC_UNUSED, gpointer window)
 {
-    g_autofree char *folder = g_path_get_dirname(KY_ANALYZER_WINDOW(window)->path);
+    g_autofree char *folder = ky_analyzer_folder(window);
     if (g_str_equal(g_action_get_name(G_ACTION(action)), "export-profile"))
         ky_choose_file(window, "Export the View Profile", folder, "view" KY_VIEW_FILE_SUFFIX,
                        export_to);

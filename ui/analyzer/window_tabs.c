@@ -68,9 +68,10 @@ static void update_actions(KyAnalyzerWindow *self)
         ky_analyzer_enable(self, time_actions[i].name,
                            !time_actions[i].is_possible ||
                                time_actions[i].is_possible(ky_tab_get_timeline(self->tab)));
+    ky_analyzer_note_time_changed(self);
 }
 
-static void bring_to_front(KyAnalyzerWindow *self, gpointer page)
+void ky_analyzer_bring_to_front(KyAnalyzerWindow *self, gpointer page)
 {
     gtk_notebook_set_current_page(self->notebook, gtk_notebook_page_num(self->notebook, page));
 }
@@ -81,6 +82,7 @@ static void on_page_switched(KyAnalyzerWindow *self, GtkWidget *page)
         return;
     self->tab = KY_TAB(page);
     ky_explorer_set_timeline(self->explorer, ky_tab_get_timeline(self->tab));
+    ky_analyzer_note_tab_changed(self);
     update_actions(self);
 }
 
@@ -98,7 +100,7 @@ static void close_page(KyAnalyzerWindow *self, GtkWidget *page)
                 break;
             heir = other != page && KY_IS_TAB(other) ? other : heir;
         }
-        bring_to_front(self, heir ? heir : GTK_WIDGET(ky_analyzer_add_tab(self, NULL)));
+        ky_analyzer_bring_to_front(self, heir ? heir : GTK_WIDGET(ky_analyzer_add_tab(self, NULL)));
     }
     gtk_notebook_remove_page(self->notebook, gtk_notebook_page_num(self->notebook, page));
 }
@@ -151,7 +153,7 @@ KyTab *ky_analyzer_add_tab(KyAnalyzerWindow *self, const char *wanted)
     g_signal_connect_object(timeline, "marks-changed", G_CALLBACK(update_actions), self,
                             G_CONNECT_SWAPPED);
     add_page(self, GTK_WIDGET(tab), title);
-    bring_to_front(self, tab);
+    ky_analyzer_bring_to_front(self, tab);
     return tab;
 }
 
@@ -176,7 +178,7 @@ void ky_analyzer_show_default_view(KyAnalyzerWindow *self)
 
 static void add_graph(KyAnalyzerWindow *self, const KyGraphEntry *graph)
 {
-    bring_to_front(self, self->tab);
+    ky_analyzer_bring_to_front(self, self->tab);
     ky_panel_focus(ky_tab_add_graph(self->tab, graph));
 }
 
@@ -220,7 +222,7 @@ static void show_guide(GSimpleAction *action G_GNUC_UNUSED, GVariant *parameter 
 {
     KyAnalyzerWindow *self = window;
     gtk_widget_show(self->guide);
-    bring_to_front(self, self->guide);
+    ky_analyzer_bring_to_front(self, self->guide);
 }
 
 static void find(GSimpleAction *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED,
@@ -232,7 +234,7 @@ static void find(GSimpleAction *action G_GNUC_UNUSED, GVariant *parameter G_GNUC
     if (focus && gtk_widget_is_ancestor(focus, GTK_WIDGET(self->console))) {
         ky_console_focus_filter(self->console);
     } else if (panel) {
-        bring_to_front(self, self->tab);
+        ky_analyzer_bring_to_front(self, self->tab);
         gtk_widget_activate_action(GTK_WIDGET(panel), "panel.find", NULL);
     }
 }

@@ -1,0 +1,254 @@
+/* The Findings panel: which stretch it explains, and where a finding leads. */
+#include "ui/analyzer/evidence.h"
+#include "ui/analyzer/window_private.h"
+#include "ui/failure_dialog.h"
+#include "ui/findings/finding_row.h"
+
+#define EVIDENCE_KEY "kymo-evidence"
+
+/* A drag has paused for this long before its selection is explained. */
+enum { SETTLING_MS = 150 };
+
+typedef struct {
+    KySource *source;
+    KyTimeRange range;
+    KyFindings findings;
+    char *blind_spots;
+} Explanation;
+
+static void explain(gpointer data, const KyCancel *cancel)
+{
+    Explanation *explanation = data;
+    const KyTrace *trace = ky_source_trace(explanation->source);
+    ky_explain(trace, ky_source_names(explanation->source), explanation->range.from_ns,
+               explanation->range.to_ns, cancel, &explanation->findings, NULL);
+    explanation->blind_spots = ky_findings_blind_spots(trace);
+}
+
+static void show_findings(gpointer window, gpointer data)
+{
+    KyAnalyzerWindow *self = window;
+    Explanation *explanation = data;
+    ky_analyzer_enable(self, "evidence", explanation->findings.count > 0);
+    ky_findings_view_set_empty_text(self->findings, self->explains_part
+                                                        ? "Nothing stands out in this stretch."
+                                                        : "Nothing stands out in this trace.");
+    ky_findings_view_set_take(self->findings, &explanation->findings, explanation->blind_spots);
+    if (self->findings_await_focus)
+        ky_findings_view_focus(self->findings);
+    self->findings_await_focus = FALSE;
+}
+
+static void clear(gpointer data)
+{
+    Explanation *explanation = data;
+    ky_findings_clear(&explanation->findings);
+    free(explanation->blind_spots);
+    ky_source_unref(explanation->source);
+}
+
+static void compute_if_shown(KyAnalyzerWindow *self)
+{
+    static const KyJobKind kind = {explain, show_findings, clear, KY_JOB_BLOCKING};
+    g_clear_handle_id(&self->findings_timer, g_source_remove);
+    if (!self->findings_are_stale || !gtk_widget_get_visible(self->findings_pane))
+        return;
+    self->findings_are_stale = FALSE;
+    Explanation *explanation = g_new0(Explanation, 1);
+    explanation->source = ky_source_ref(ky_document_get_source(self->document));
+    explanation->range = self->explained;
+    ky_job_start(&self->findings_job, &kind, self, explanation);
+}
+
+static gboolean on_settled(gpointer window)
+{
+    KyAnalyzerWindow *self = window;
+    self->findings_timer = 0;
+    compute_if_shown(self);
+    return G_SOURCE_REMOVE;
+}
+
+static void renew(KyAnalyzerWindow *self)
+{
+    self->findings_are_stale = TRUE;
+    ky_job_cancel(&self->findings_job);
+    ky_findings_view_set_busy(self->findings, TRUE);
+    g_clear_handle_id(&self->findings_timer, g_source_remove);
+    self->findings_timer = g_timeout_add(SETTLING_MS, on_settled, self);
+}
+
+void ky_analyzer_explain(KyAnalyzerWindow *self, const KyTimelineSpan *stretch)
+{
+    const KyTimeRange range = stretch ? (KyTimeRange){stretch->start_ns, stretch->end_ns}
+                                      : ky_document_get_extent(self->document);
+    g_autofree char *text = ky_stretch_text(range.from_ns, range.to_ns, 0);
+    gtk_label_set_text(self->stretch_label, stretch ? text : "whole trace");
+    ky_analyzer_enable(self, "explain-all", stretch != NULL);
+    self->explains_part = stretch != NULL;
+    if (range.from_ns == self->explained.from_ns && range.to_ns == self->explained.to_ns)
+        return;
+    self->explained = range;
+    renew(self);
+}
+
+static gboolean spans_match(KyTimelineSpan a, KyTimelineSpan b)
+{
+    return a.start_ns == b.start_ns && a.end_ns == b.end_ns;
+}
+
+/* Zooming to the selection clears it, and must not take its findings away. They stay through other
+ * zooms and tabs too, until the user clears a selection or zooms all the way out. */
+static gboolean follow_timeline(gpointer window)
+{
+    KyAnalyzerWindow *self = window;
+    KyTimeline *timeline = ky_tab_get_timeline(self->tab);
+    const gboolean had_selection = self->had_selection, was_zoomed = self->was_zoomed;
+    KyTimelineSpan selection;
+    self->follow_idle = 0;
+    self->had_selection = ky_timeline_get_selection(timeline, &selection);
+    self->was_zoomed = ky_timeline_is_zoomed(timeline);
+    const KyTimelineSpan explained = {self->explained.from_ns, self->explained.to_ns};
+    if (self->had_selection)
+        ky_analyzer_explain(self, &selection);
+    else if (had_selection ? !spans_match(ky_timeline_get_range(timeline), explained)
+                           : was_zoomed && !self->was_zoomed)
+        ky_analyzer_explain(self, NULL);
+    return G_SOURCE_REMOVE;
+}
+
+void ky_analyzer_note_time_changed(KyAnalyzerWindow *self)
+{
+    if (!self->follow_idle && gtk_widget_get_realized(GTK_WIDGET(self)))
+        self->follow_idle = g_idle_add_full(G_PRIORITY_HIGH, follow_timeline, self, NULL);
+}
+
+void ky_analyzer_note_tab_changed(KyAnalyzerWindow *self)
+{
+    self->had_selection = self->was_zoomed = FALSE;
+    ky_analyzer_note_time_changed(self);
+}
+
+static void highlight(KyTimeline *timeline, const KyFinding *finding)
+{
+    KyTimelineSpan selection = {0};
+    const KyTimelineSpan shown = ky_timeline_get_range(timeline);
+    ky_timeline_clear_highlight(timeline);
+    if (finding->from_ns <= shown.start_ns && finding->to_ns >= shown.end_ns)
+        return;
+    ky_timeline_get_selection(timeline, &selection);
+    ky_timeline_select(timeline, finding->from_ns, finding->to_ns);
+    ky_timeline_highlight_selection(timeline);
+    ky_timeline_select(timeline, selection.start_ns, selection.end_ns);
+}
+
+/* The timeline moves only if the stretch is out of view, or too short to be seen. */
+static void show_stretch(KyAnalyzerWindow *self, const KyFinding *finding)
+{
+    enum { MOST_VIEWS_PER_STRETCH = 200 };
+    KyTimeline *timeline = ky_tab_get_timeline(self->tab);
+    const KyTimelineSpan shown = ky_timeline_get_range(timeline);
+    const int64_t length_ns = finding->to_ns - finding->from_ns;
+    const gboolean is_in_view =
+        finding->from_ns >= shown.start_ns && finding->to_ns <= shown.end_ns;
+    if (length_ns > 0 &&
+        (!is_in_view || (shown.end_ns - shown.start_ns) / MOST_VIEWS_PER_STRETCH > length_ns)) {
+        ky_timeline_set_range(timeline, finding->from_ns - length_ns, finding->to_ns + length_ns);
+        self->was_zoomed = ky_timeline_is_zoomed(timeline);
+    }
+    highlight(timeline, finding);
+}
+
+static KyTab *find_evidence_tab(KyAnalyzerWindow *self, const char *key)
+{
+    GtkWidget *page;
+    for (int i = 0; (page = gtk_notebook_get_nth_page(self->notebook, i)); i++) {
+        if (g_strcmp0(g_object_get_data(G_OBJECT(page), EVIDENCE_KEY), key) == 0 &&
+            ky_tab_get_active_panel(KY_TAB(page)))
+            return KY_TAB(page);
+    }
+    return NULL;
+}
+
+static KyTab *add_evidence_tab(KyAnalyzerWindow *self, const KyFinding *finding)
+{
+    KyPanelView view;
+    KyError error;
+    KyTab *tab = NULL;
+    if (ky_evidence_view_init(&view, finding, &error)) {
+        g_autofree char *title = ky_finding_kind_title(finding->kind);
+        tab = ky_analyzer_add_tab(self, title);
+        ky_panel_show_hottest(ky_tab_add_view(tab, &view));
+    } else {
+        ky_failure_dialog_show("The evidence cannot be shown", error.message);
+    }
+    ky_panel_view_clear(&view);
+    return tab;
+}
+
+void ky_analyzer_show_evidence(KyAnalyzerWindow *self, const KyFinding *finding)
+{
+    g_autofree char *key = ky_finding_plain_text(finding, 0);
+    KyTab *tab = find_evidence_tab(self, key);
+    tab = tab ? tab : add_evidence_tab(self, finding);
+    if (!tab)
+        return;
+    g_object_set_data_full(G_OBJECT(tab), EVIDENCE_KEY, g_steal_pointer(&key), g_free);
+    ky_analyzer_bring_to_front(self, tab);
+    KyTimeline *timeline = ky_tab_get_timeline(tab);
+    const KyTimelineSpan extent = ky_timeline_get_extent(timeline);
+    ky_timeline_set_range(timeline, MAX(finding->evidence.from_ns, extent.start_ns),
+                          MIN(finding->evidence.to_ns, extent.end_ns));
+    self->was_zoomed = ky_timeline_is_zoomed(timeline);
+    highlight(timeline, finding);
+    ky_panel_focus_table(ky_tab_get_active_panel(tab));
+}
+
+static void on_evidence(GSimpleAction *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED,
+                        gpointer window)
+{
+    KyAnalyzerWindow *self = window;
+    ky_analyzer_show_evidence(self, ky_findings_view_get_current(self->findings));
+}
+
+static void explain_all(GSimpleAction *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED,
+                        gpointer window)
+{
+    KyAnalyzerWindow *self = window;
+    ky_timeline_clear_selection(ky_tab_get_timeline(self->tab));
+    ky_analyzer_explain(self, NULL);
+}
+
+static void focus(GSimpleAction *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED,
+                  gpointer window)
+{
+    KyAnalyzerWindow *self = window;
+    gtk_widget_show(self->findings_pane);
+    self->findings_await_focus = self->findings_job || self->findings_are_stale;
+    if (!self->findings_await_focus)
+        ky_findings_view_focus(self->findings);
+}
+
+static void copy(GSimpleAction *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED,
+                 gpointer window)
+{
+    ky_findings_view_copy_all(KY_ANALYZER_WINDOW(window)->findings);
+}
+
+void ky_analyzer_set_up_findings(KyAnalyzerWindow *self)
+{
+    static const GActionEntry actions[] = {
+        {"evidence", .activate = on_evidence},
+        {"explain-all", .activate = explain_all},
+        {"focus-findings", .activate = focus},
+        {"copy-findings", .activate = copy},
+    };
+    g_action_map_add_action_entries(G_ACTION_MAP(self), actions, G_N_ELEMENTS(actions), self);
+    ky_analyzer_enable(self, "evidence", FALSE);
+    g_signal_connect_swapped(self->findings, "chosen", G_CALLBACK(show_stretch), self);
+    g_signal_connect_swapped(self->findings, "evidence-requested",
+                             G_CALLBACK(ky_analyzer_show_evidence), self);
+    g_signal_connect_swapped(self->findings_pane, "show", G_CALLBACK(compute_if_shown), self);
+    g_signal_connect_object(self->document, "source-changed", G_CALLBACK(renew), self,
+                            G_CONNECT_SWAPPED);
+    ky_analyzer_explain(self, NULL);
+}

@@ -1,0 +1,122 @@
+#include "ui/findings/finding_row.h"
+
+#include "base/clock.h"
+#include "base/number.h"
+#include "ui/application.h"
+#include "ui/label.h"
+
+char *ky_finding_kind_title(const char *kind)
+{
+    GString *title = g_string_new(kind);
+    g_string_replace(title, "-", " ", 0);
+    g_string_replace(title, "cpu", "CPU", 0);
+    title->str[0] = g_ascii_toupper(title->str[0]);
+    return g_string_free(title, FALSE);
+}
+
+char *ky_stretch_text(int64_t from_ns, int64_t to_ns, int64_t origin_filetime)
+{
+    enum { NS_PER_FILETIME = 100, MOST_DECIMALS = 7 };
+    if (origin_filetime != 0) {
+        const KyShortText from =
+            ky_format_local(origin_filetime + from_ns / NS_PER_FILETIME, "%H:%M:%S");
+        const KyShortText to =
+            ky_format_local(origin_filetime + to_ns / NS_PER_FILETIME, "%H:%M:%S");
+        return g_str_equal(from.text, to.text) ? g_strdup(from.text)
+                                               : g_strdup_printf("%s to %s", from.text, to.text);
+    }
+    int decimals = 0;
+    for (int64_t fine_ns = 10 * KY_NS_PER_SECOND;
+         to_ns - from_ns < fine_ns && decimals < MOST_DECIMALS; fine_ns /= 10)
+        decimals++;
+    return g_strdup_printf("%s to %s s",
+                           ky_format_number((double)from_ns / KY_NS_PER_SECOND, decimals).text,
+                           ky_format_number((double)to_ns / KY_NS_PER_SECOND, decimals).text);
+}
+
+static char *describe_figures(const KyFinding *finding, int64_t origin_filetime)
+{
+    g_autofree char *stretch = ky_stretch_text(finding->from_ns, finding->to_ns, origin_filetime);
+    return finding->cost_ns > 0
+               ? g_strdup_printf("Cost %s · %s", ky_format_duration(finding->cost_ns).text, stretch)
+               : g_steal_pointer(&stretch);
+}
+
+char *ky_finding_plain_text(const KyFinding *finding, int64_t origin_filetime)
+{
+    g_autofree char *kind = ky_finding_kind_title(finding->kind);
+    g_autofree char *figures = describe_figures(finding, origin_filetime);
+    g_autofree char *text = ky_displayable(finding->text);
+    g_autofree char *next_step = ky_displayable(finding->next_step);
+    return g_strdup_printf("%s · %s\n%s\nNext: %s\n", kind, figures, text, next_step);
+}
+
+/* A name may hold backquotes itself, as MSVC's `anonymous namespace' does. */
+static const char *find_closing_quote(const char *name)
+{
+    for (const char *quote = strchr(name, '`'); quote; quote = strchr(quote + 1, '`')) {
+        if (quote > name && strchr(" .,;:)'", quote[1]))
+            return quote;
+    }
+    return NULL;
+}
+
+/* Otherwise a line may end in an option's dashes. */
+static void keep_options_whole(const char *text, PangoAttrList *attributes)
+{
+    for (const char *option = text; (option = strstr(option, "--"));) {
+        PangoAttribute *whole = pango_attr_allow_breaks_new(FALSE);
+        whole->start_index = (guint)(option - text);
+        option += strspn(option, "-abcdefghijklmnopqrstuvwxyz");
+        whole->end_index = (guint)(option - text);
+        pango_attr_list_insert(attributes, whole);
+    }
+}
+
+/* Attributes set the names off, so that nothing in them is ever read as markup. */
+void ky_label_set_finding_text(GtkLabel *label, const char *lead, const char *sentence)
+{
+    g_autofree char *shown = ky_displayable(sentence);
+    g_autoptr(GString) text = g_string_new(lead);
+    g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
+    pango_attr_list_insert(attributes, pango_attr_insert_hyphens_new(FALSE));
+    for (const char *at = shown; *at; at++) {
+        const char *end = *at == '`' ? find_closing_quote(at + 1) : NULL;
+        if (!end) {
+            g_string_append_c(text, *at);
+            continue;
+        }
+        PangoAttribute *bold = pango_attr_weight_new(PANGO_WEIGHT_BOLD);
+        bold->start_index = (guint)text->len;
+        g_string_append_len(text, at + 1, end - at - 1);
+        bold->end_index = (guint)text->len;
+        pango_attr_list_insert(attributes, bold);
+        at = end;
+    }
+    keep_options_whole(text->str, attributes);
+    gtk_label_set_text(label, text->str);
+    gtk_label_set_attributes(label, attributes);
+}
+
+GtkWidget *ky_finding_row_new(const KyFinding *finding, guint index, int64_t origin_filetime)
+{
+    g_autoptr(GtkBuilder) builder =
+        gtk_builder_new_from_resource(KY_RESOURCE("findings/finding_row.ui"));
+    g_autofree char *kind = ky_finding_kind_title(finding->kind);
+    g_autofree char *figures = describe_figures(finding, origin_filetime);
+    g_autofree char *spoken = ky_finding_plain_text(finding, origin_filetime);
+    gtk_label_set_text(GTK_LABEL(gtk_builder_get_object(builder, "kind")), kind);
+    gtk_label_set_text(GTK_LABEL(gtk_builder_get_object(builder, "figures")), figures);
+    ky_label_set_finding_text(GTK_LABEL(gtk_builder_get_object(builder, "text")), "",
+                              finding->text);
+    ky_label_set_finding_text(GTK_LABEL(gtk_builder_get_object(builder, "next_step")),
+                              "Next: ", finding->next_step);
+    GtkActionable *button = GTK_ACTIONABLE(gtk_builder_get_object(builder, "evidence"));
+    gtk_actionable_set_action_target(button, "u", index);
+    gtk_actionable_set_action_name(button, "findings.evidence-of");
+
+    GtkWidget *row = g_object_new(GTK_TYPE_LIST_BOX_ROW, "child",
+                                  gtk_builder_get_object(builder, "finding"), NULL);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(row), GTK_ACCESSIBLE_PROPERTY_LABEL, spoken, -1);
+    return row;
+}
