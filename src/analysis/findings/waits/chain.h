@@ -23,7 +23,7 @@ typedef struct {
     uint32_t label;         /* of the last thread; KY_NONE if nobody woke the victim */
     KyCause cause;
     int64_t cause_ns;
-    KyWait last_wait;               /* its longest of that cause, unless it ran or was ready */
+    KyWait last_wait;                  /* its longest of that cause, unless it ran or was ready */
     uint32_t function, inner_function; /* where; the second only if it adds to the first */
 } KyChain;
 

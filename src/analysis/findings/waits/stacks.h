@@ -17,7 +17,7 @@ typedef enum {
     KY_SIGN_FAULT = 1 << 10,
     KY_SIGN_SWAP = 1 << 11,
     KY_SIGN_UNAWAITED = 1 << 12, /* of a disk request that its thread does not wait for */
-    KY_SIGN_SIGNAL = 1 << 13, /* these two are of a wake-up */
+    KY_SIGN_SIGNAL = 1 << 13,    /* these two are of a wake-up */
     KY_SIGN_TIMER = 1 << 14,
 } KySign;
 

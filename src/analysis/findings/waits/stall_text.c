@@ -42,10 +42,8 @@ static void tell_victim(KyScene *scene, const KyStall *stall, KyText *out)
 static void tell_cause(KyScene *scene, const KyStall *stall, KyText *out)
 {
     static const char *const doings[] = {
-        [KY_CAUSE_RUNNING] = "",
-        [KY_CAUSE_READY] = " waiting for a processor",
-        [KY_CAUSE_SLEEP] = " asleep",
-        [KY_CAUSE_STORAGE] = " waiting for the disk",
+        [KY_CAUSE_RUNNING] = "",         [KY_CAUSE_READY] = " waiting for a processor",
+        [KY_CAUSE_SLEEP] = " asleep",    [KY_CAUSE_STORAGE] = " waiting for the disk",
         [KY_CAUSE_WAITING] = " waiting",
     };
     const KyChain *chain = &stall->chain;
@@ -54,14 +52,15 @@ static void tell_cause(KyScene *scene, const KyStall *stall, KyText *out)
                                           scene->examination->to_ns);
 
     /* A thread that was preempted now and then was in its function all the same. */
-    const bool is_all = chain->cause_ns * (chain->cause == KY_CAUSE_RUNNING ? 2 : 1) >=
-                        told_ns - told_ns / 4;
+    const bool is_all =
+        chain->cause_ns * (chain->cause == KY_CAUSE_RUNNING ? 2 : 1) >= told_ns - told_ns / 4;
     if (is_all)
         ky_text_append(out, "spent that time");
     else
         ky_text_printf(out, "spent %s of that time", ky_rough_duration(chain->cause_ns).text);
-    ky_text_append(out, chain->cause == KY_CAUSE_RUNNING && !chain->function ? " running"
-                                                                             : doings[chain->cause]);
+    ky_text_append(out, chain->cause == KY_CAUSE_RUNNING && !chain->function
+                            ? " running"
+                            : doings[chain->cause]);
     if (chain->last_wait.signs & (KY_SIGN_FSYNC | KY_SIGN_FAULT))
         ky_text_append(out, chain->last_wait.signs & KY_SIGN_FSYNC ? " to flush" : " to page in");
     ky_append_function(&scene->stacks, chain->function, out);

@@ -21,8 +21,8 @@ typedef struct {
 typedef struct {
     Lengths all, here, elsewhere; /* `all` lacks the shortest; `here` is at the same stack */
     size_t before_count, after_count, sleep_count;
-    size_t timeout_count; /* here */
-    size_t own_count;     /* that its partner did not end */
+    size_t timeout_count;  /* here */
+    size_t own_count;      /* that its partner did not end */
     int64_t last_cycle_ns; /* when its wait before this began */
 } Habits;
 
@@ -94,9 +94,8 @@ static bool is_self_driven(const Habits *habits)
 static bool is_home(Habits *habits)
 {
     const int64_t here_ns = quartile_ns(&habits->here, 2) * (int64_t)habits->here.count;
-    return habits->elsewhere.count == 0 ||
-           (habits->here.count >= habits->elsewhere.count / 2 &&
-            here_ns * 2 >= habits->elsewhere.total_ns);
+    return habits->elsewhere.count == 0 || (habits->here.count >= habits->elsewhere.count / 2 &&
+                                            here_ns * 2 >= habits->elsewhere.total_ns);
 }
 
 /* 0 if it has too few waits to tell. */
@@ -153,8 +152,8 @@ static bool find_request(KyScene *scene, const KyWait *wait, KyWait *request)
     if (wait->waker == KY_NONE)
         return false;
     const uint32_t first = scene->first_run[wait->waker];
-    const uint32_t past =
-        KY_MIN(ky_scene_seek(scene, wait->waker, wait->from_ns) + 1, scene->first_run[wait->waker + 1]);
+    const uint32_t past = KY_MIN(ky_scene_seek(scene, wait->waker, wait->from_ns) + 1,
+                                 scene->first_run[wait->waker + 1]);
     for (uint32_t at = past; at > first && past - at < NEIGHBOUR_COUNT; at--) {
         *request = ky_scene_wait(scene, at - 1);
         if (request->to_ns < wait->from_ns - MOMENT_NS)
@@ -254,10 +253,10 @@ static KyStallKind judge_woken(KyScene *scene, const KyPools *pools, const KyWai
     KyWait request;
     if (find_request(scene, wait, &request))
         return is_client(scene, wait, habits, &request) ? KY_STALL_REPLY : KY_STALL_NONE;
-    const bool is_held_up =
-        has_history && habits->after_count >= FEW_WAITS && !is_home(habits) &&
-        !(wait->signs & KY_SIGN_POLL) && !is_in_pool(scene, pools, wait) &&
-        !began_here(scene, wait) && has_waker_run_since(scene, wait, habits->last_cycle_ns - MOMENT_NS);
+    const bool is_held_up = has_history && habits->after_count >= FEW_WAITS && !is_home(habits) &&
+                            !(wait->signs & KY_SIGN_POLL) && !is_in_pool(scene, pools, wait) &&
+                            !began_here(scene, wait) &&
+                            has_waker_run_since(scene, wait, habits->last_cycle_ns - MOMENT_NS);
     return is_held_up ? KY_STALL_RHYTHM : KY_STALL_NONE;
 }
 
@@ -270,8 +269,8 @@ static bool has_rhythm(Habits *habits)
 
 static KyStallKind judge_unwoken(const KyScene *scene, const KyWait *wait, Habits *habits)
 {
-    const bool is_long = ky_wait_ns(wait) >= KY_MAX(2 * KY_LONG_WAIT_NS,
-                                                    UNSEEN_FACTOR * quartile_ns(&habits->all, 3));
+    const bool is_long = ky_wait_ns(wait) >=
+                         KY_MAX(2 * KY_LONG_WAIT_NS, UNSEEN_FACTOR * quartile_ns(&habits->all, 3));
     if (!is_long || !has_rhythm(habits) || wait->signs & (KY_SIGN_POLL | KY_SIGN_SIGNAL))
         return KY_STALL_NONE;
     if (wait->run->kind != KY_RUN_AWAITED)
@@ -293,8 +292,8 @@ static bool is_remote_reply(KyScene *scene, const KyWait *wait, Habits *habits)
 KyVerdict ky_judge_wait(KyScene *scene, const KyPools *pools, const KyWait *wait)
 {
     if (wait->kind == KY_WAIT_IS_LOCK) {
-        const bool has_timed_out = wait->wake_up && wait->waker == KY_NONE &&
-                                   !(wait->signs & KY_SIGN_SIGNAL);
+        const bool has_timed_out =
+            wait->wake_up && wait->waker == KY_NONE && !(wait->signs & KY_SIGN_SIGNAL);
         return (KyVerdict){has_timed_out ? KY_STALL_NONE : KY_STALL_LOCK, 0};
     }
     if (wait->kind != KY_WAIT_IS_OTHER || ky_wait_ns(wait) < KY_LONG_WAIT_NS ||
