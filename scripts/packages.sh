@@ -15,6 +15,7 @@ declare -A packages=(
     [windows]='meson ninja-build gcc-mingw-w64-x86-64-win32'
     [wine]='wine wine64 python3 util-linux mount procps locales tzdata'
     [winelib]='libwine-dev wine64-tools'
+    [peers]='gnome-system-monitor hotspot htop linux-perf procps util-linux xdotool xvfb'
     [lint]='git clang-format clang-tidy shellcheck black pyflakes3'
 )
 

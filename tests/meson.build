@@ -75,6 +75,9 @@ if with_gui
   subdir('widgets')
   subdir('gui')
 endif
+if not uses_wine
+  subdir('bench')
+endif
 
 foreach name, options : unit_tests
   program = executable(

@@ -1,0 +1,52 @@
+"""What it costs to read a trace."""
+
+import glob
+import os
+import re
+import zipfile
+
+from bench import KYMO, PROGRAMS, SHARED, Figure, Ratio, Results, benchmark, cost_of, output_of
+from recording import KYMO_FILE, PERF_FILE, info, kymo, record
+
+FREQUENCY_HZ, SAMPLE_COUNT = 20_000, 1_000_000
+
+
+def record_a_million_samples() -> None:
+    def work() -> float:
+        seconds = 1.02 * SAMPLE_COUNT / FREQUENCY_HZ / os.cpu_count()
+        return cost_of(PROGRAMS / "busy", seconds).cpu_ms
+
+    record(["perf", "record", "-a", "-g", "-F", FREQUENCY_HZ, "-o", PERF_FILE], work)
+    record(kymo("--frequency", FREQUENCY_HZ, "--stacks", "frame-pointer"), work)
+
+
+@benchmark
+def call_tree() -> Results:
+    """A million samples of the same program, with the kernel's walk of its frame pointers, as a
+    whole call tree. hotspot-perfparser only reads and names them."""
+    if not os.path.exists(KYMO_FILE):
+        record_a_million_samples()
+    ours = cost_of(KYMO, "report", KYMO_FILE, "cpu-sampled", "--preset", "call-tree", "--top", 0)
+    [parser] = glob.glob("/usr/lib/*/libexec/hotspot-perfparser")
+    for name, command in {
+        "perf report": ["perf", "report", "--stdio", "-i", PERF_FILE],
+        "hotspot-perfparser": [parser, "--input", PERF_FILE, "--output", os.devnull],
+    }.items():
+        theirs = cost_of(*command)
+        yield Ratio(f"CPU, against {name}", "ms", theirs.cpu_ms, ours.cpu_ms, goal=20)
+        yield Ratio(f"Peak memory, against {name}", "MB", theirs.peak_mb, ours.peak_mb, goal=4)
+    statistics = output_of("perf", "report", "--stats", "-i", PERF_FILE)
+    count = int(re.search(r"SAMPLE events: +(\d+)", statistics)[1])
+    yield Ratio("Samples", "", count, info()["samples"])
+    yield Figure("Events lost", "", info()["events_lost"], limit=0)
+
+
+@benchmark
+def read_etl() -> Results:
+    """`kymo info` against etlcheck, on slow-ppt-trace, unzipped."""
+    with zipfile.ZipFile(SHARED / "corpus/etl/slow-ppt-trace.etl.zip") as archive:
+        path = archive.extract(next(name for name in archive.namelist() if name.endswith(".etl")))
+    theirs = cost_of("/usr/bin/python3", SHARED / "tools/etlcheck", path)
+    ours = cost_of(KYMO, "info", path)
+    yield Ratio("CPU", "ms", theirs.cpu_ms, ours.cpu_ms, goal=50)
+    yield Ratio("Peak memory", "MB", theirs.peak_mb, ours.peak_mb)
