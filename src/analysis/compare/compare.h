@@ -28,7 +28,8 @@ typedef struct {
     bool compares_totals;
 
     /* Idle, Kymo's recorder and what ran outside its PID namespace are left out, unless this is set
-     * or a filter picks a pid, tid, process or thread with `=`. */
+     * or a filter picks a pid, tid, process or thread with `=`. So are counters that are ids or
+     * clocks, unless a filter picks a counter or a path. */
     bool keeps_all;
 
     const double *floor;    /* the least change that counts, in the unit; NULL for the usual */
@@ -50,12 +51,14 @@ typedef struct {
     double before, after; /* NaN for no value. A sum of no rows is 0 */
     KyVerdict verdict;
     bool is_over_floor;
+    bool is_spare; /* a counter of what is idle or free, so more of it is no regression */
 } KyChange;
 
 /* Of `before`. NaN if either is missing, or if it grew from 0. */
 double ky_change_percent(const KyChange *change);
 
-/* Whether it grew by more than that, or from 0. It is a regression unless it is also steady. */
+/* Whether it grew by the floor and by more than that, or from 0. This is a regression unless it is
+ * also steady. */
 bool ky_change_exceeds(const KyChange *change, double percent);
 
 /* How to read a result's figures. Its texts are static. */
