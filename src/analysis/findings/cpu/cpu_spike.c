@@ -33,16 +33,14 @@ static void describe_rise(const KyLoad *load, const KySpike *spike, KyText *out)
 {
     const bool is_new = is_newcomer(load, spike);
     ky_culprit_describe(load, &spike->culprit, out);
-    ky_text_printf(out, "%s used %s for %s from %s on", is_new ? ", newly started," : "",
-                   ky_format_cores(spike->cores).text,
-                   ky_format_duration(spike->times.end_ns - spike->times.start_ns).text,
-                   ky_format_duration(spike->times.start_ns).text);
+    ky_text_printf(out, "%s used %s", is_new ? ", newly started," : "",
+                   ky_format_cores(spike->cores).text);
+    ky_append_stretch(spike->times, out);
     if (!is_new)
         ky_text_printf(out, ", against a usual %s",
                        spike->usual_cores < NOTHING ? "0%"
                                                     : ky_format_cores(spike->usual_cores).text);
-    ky_text_printf(out, ". That is %s of extra CPU time",
-                   ky_format_duration(spike->excess_ns).text);
+    ky_text_printf(out, ". That is %s of extra CPU time", ky_format_time(spike->excess_ns).text);
 }
 
 static const char *next_step(const KyLoad *load, const KySpike *spike, bool has_code)
@@ -61,20 +59,17 @@ static void add_finding(const KyLoad *load, const Repeats *repeats)
     const KySpike *spike = repeats->greatest;
     KyFinding *finding = ky_finding_add(load->examination, "cpu-spike", spike->times.start_ns,
                                         spike->times.end_ns, repeats->cost_ns);
-    KyText text = {0}, code = {0};
+    KyText text = {0};
     describe_rise(load, spike, &text);
-    const bool has_code = ky_culprit_describe_code(load, &spike->culprit, spike->times, true, &code,
+    const bool has_code = ky_culprit_describe_code(load, &spike->culprit, spike->times, true, &text,
                                                    &finding->evidence);
-    ky_text_printf(&text, "%s%s.", has_code ? ", above all in " : "", ky_text_string(&code));
-    if (repeats->count > 1)
-        ky_text_printf(&text, " It happened %zu times, for %s in all.", repeats->count,
-                       ky_format_duration(repeats->excess_ns).text);
-    else if (spike->is_new_usual)
+    ky_text_append(&text, ".");
+    ky_append_repeats(repeats->count, repeats->excess_ns, &text);
+    if (repeats->count == 1 && spike->is_new_usual)
         ky_text_append(&text, " It stayed so to the end, which makes it the new usual.");
     finding->text = ky_text_steal(&text);
     finding->next_step = ky_strdup(next_step(load, spike, has_code));
     ky_culprit_blame(load, &spike->culprit, finding);
-    ky_text_clear(&code);
 }
 
 void ky_find_cpu_spikes(const KyLoad *load, KySpikes *spikes)

@@ -1,7 +1,5 @@
 #include "analysis/findings/cpu/culprit.h"
 
-#include <stdio.h>
-
 #define MOST 0.7
 #define LEAST_PART 0.1 /* of the heaviest thread, to be counted with it */
 
@@ -36,8 +34,17 @@ static int compare_shares(const void *a, const void *b)
     return (first->thread > second->thread) - (first->thread < second->thread);
 }
 
-/* Keeps only the group that gained most, if that is most of what all groups gained. */
-static bool narrow(const KyTrace *trace, KyShares *shares, KeyOf key_of)
+double ky_shares_sum(const KyShares *shares)
+{
+    double sum = 0;
+    for (size_t i = 0; i < shares->count; i++)
+        sum += shares->items[i].cores;
+    return sum;
+}
+
+/* One of its threads and its sum. `gained` is the sum of all groups that gained. */
+static KyShare find_heaviest_group(const KyTrace *trace, const KyShares *shares, KeyOf key_of,
+                                   double *gained)
 {
     KyMap places = {0};
     KyShares groups = {0};
@@ -50,13 +57,21 @@ static bool narrow(const KyTrace *trace, KyShares *shares, KeyOf key_of)
         groups.items[place->number - 1].cores += shares->items[i].cores;
     }
     KyShare best = {0};
-    double gained = 0;
+    *gained = 0;
     for (size_t i = 0; i < groups.count; i++) {
-        gained += KY_MAX(groups.items[i].cores, 0);
+        *gained += KY_MAX(groups.items[i].cores, 0);
         best = groups.items[i].cores > best.cores ? groups.items[i] : best;
     }
     ky_map_clear(&places);
     KY_ARRAY_CLEAR(&groups);
+    return best;
+}
+
+/* Keeps only the group that gained most, if that is most of what all groups gained. */
+static bool narrow(const KyTrace *trace, KyShares *shares, KeyOf key_of)
+{
+    double gained;
+    const KyShare best = find_heaviest_group(trace, shares, key_of, &gained);
     if (best.cores <= 0 || best.cores < MOST * gained)
         return false;
 
@@ -107,6 +122,24 @@ KyCulprit ky_culprit_take(const KyLoad *load, KyShares *shares)
     if (shares->count > 0)
         find_processes(load, &culprit);
     return culprit;
+}
+
+KyCulprit ky_culprit_take_heaviest(const KyLoad *load, KyShares *shares)
+{
+    double gained;
+    const KyShare best = find_heaviest_group(load->trace, shares, name_key, &gained);
+    KyShares taken = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < shares->count; i++) {
+        const KyShare share = shares->items[i];
+        if (best.cores > 0 &&
+            name_key(load->trace, share.thread) == name_key(load->trace, best.thread))
+            KY_ARRAY_PUSH(&taken, share);
+        else
+            shares->items[count++] = share;
+    }
+    shares->count = count;
+    return ky_culprit_take(load, &taken);
 }
 
 void ky_culprit_clear(KyCulprit *culprit)
@@ -203,15 +236,4 @@ void ky_culprit_filter(const KyLoad *load, const KyCulprit *culprit, KyQuery *qu
                       ky_trace_text(load->trace, process->name));
     else
         ky_rule_where(query, "pid", KY_OPERATOR_NOT_EQUAL, "0");
-}
-
-KyShortText ky_format_cores(double cores)
-{
-    KyShortText result;
-    if (cores < 1.05)
-        snprintf(result.text, sizeof result.text, "%.8s%% of a core",
-                 ky_format_number(100 * KY_MIN(KY_MAX(cores, 0), 1), 0).text);
-    else
-        snprintf(result.text, sizeof result.text, "%.24s cores", ky_format_number(cores, 1).text);
-    return result;
 }

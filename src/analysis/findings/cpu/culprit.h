@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/findings/cpu/load.h"
+#include "analysis/findings/cpu/words.h"
 
 typedef struct {
     uint32_t thread;
@@ -9,6 +10,8 @@ typedef struct {
 } KyShare;
 
 typedef KY_ARRAY(KyShare) KyShares;
+
+double ky_shares_sum(const KyShares *shares);
 
 /* One thread, some threads of a process, processes of one name, or any processes. */
 typedef struct {
@@ -20,6 +23,10 @@ typedef struct {
 
 /* The narrowest of those that has most of the shares. It takes them. */
 KyCulprit ky_culprit_take(const KyLoad *load, KyShares *shares);
+
+/* The same among the processes of the heaviest name. It leaves the others. */
+KyCulprit ky_culprit_take_heaviest(const KyLoad *load, KyShares *shares);
+
 void ky_culprit_clear(KyCulprit *culprit);
 
 /* Whether they go by the same names. */
@@ -36,11 +43,9 @@ void ky_culprit_blame(const KyLoad *load, const KyCulprit *culprit, KyFinding *f
 /* Adds a filter that keeps its rows. */
 void ky_culprit_filter(const KyLoad *load, const KyCulprit *culprit, KyQuery *query);
 
-/* Appends such as "`parse`, called from `load`", for the code that has most of its time in a
- * stretch, or with `is_change` most of what it took beyond its usual. Returns false if samples do
- * not tell. Either way it initializes a query that shows that time. */
+/* Appends such as ", above all in `parse`, called from `load`", for the code that has most of its
+ * time in a stretch, or with `is_change` most of what it took beyond its usual. Returns false if
+ * samples do not tell. Either way it initializes `evidence`, unless that is NULL, as a query that
+ * shows that time. */
 bool ky_culprit_describe_code(const KyLoad *load, const KyCulprit *culprit, KyLifetime times,
                               bool is_change, KyText *out, KyQuery *evidence);
-
-/* "40% of a core", or "2.5 cores". */
-KyShortText ky_format_cores(double cores);

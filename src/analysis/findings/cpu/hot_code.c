@@ -240,7 +240,7 @@ static bool describe_chain(const Profile *profile, const Function *owner, KyText
            named.items[first]->time.elsewhere_ns > RARE * named.items[first]->time.inside_ns)
         first++;
     first = first < named.count && strcmp(named.items[first]->name, "main") != 0 ? first : 0;
-    ky_text_printf(out, "`%s`", named.items[first]->name);
+    ky_text_printf(out, ", above all in `%s`", named.items[first]->name);
     if (first > 0)
         ky_text_printf(out, ", which calls `%s`", named.items[0]->name);
     for (size_t i = 1; first == 0 && i < named.count && i <= MAX_CALLERS; i++) {
@@ -252,16 +252,9 @@ static bool describe_chain(const Profile *profile, const Function *owner, KyText
     return is_caller;
 }
 
-bool ky_culprit_describe_code(const KyLoad *load, const KyCulprit *culprit, KyLifetime times,
-                              bool is_change, KyText *out, KyQuery *evidence)
+static void set_evidence(const KyLoad *load, const KyCulprit *culprit, KyLifetime times,
+                         const Function *owner, bool is_caller, KyQuery *evidence)
 {
-    Profile profile = {.load = load, .stacks = ky_alloc(load->trace->stacks.count, sizeof(Time))};
-    tally_stacks(&profile, culprit, times, is_change);
-    if (profile.sample_count >= LEAST_SAMPLES)
-        tally_functions(&profile);
-    const Function *owner = profile.total.excess_ns > 0 ? find_heaviest(&profile) : NULL;
-    const bool is_caller = owner && describe_chain(&profile, owner, out);
-
     const bool is_many = culprit->process_count > 1;
     const char *code = !owner             ? ""
                        : owner->is_module ? ",module"
@@ -275,6 +268,19 @@ bool ky_culprit_describe_code(const KyLoad *load, const KyCulprit *culprit, KyLi
     evidence->shape = strstr(keys, "stack") ? KY_SHAPE_INCLUSIVE : KY_SHAPE_FLAT;
     evidence->top_count = evidence->shape == KY_SHAPE_FLAT ? EVIDENCE_ROWS : 3 * EVIDENCE_ROWS;
     free(keys);
+}
+
+bool ky_culprit_describe_code(const KyLoad *load, const KyCulprit *culprit, KyLifetime times,
+                              bool is_change, KyText *out, KyQuery *evidence)
+{
+    Profile profile = {.load = load, .stacks = ky_alloc(load->trace->stacks.count, sizeof(Time))};
+    tally_stacks(&profile, culprit, times, is_change);
+    if (profile.sample_count >= LEAST_SAMPLES)
+        tally_functions(&profile);
+    const Function *owner = profile.total.excess_ns > 0 ? find_heaviest(&profile) : NULL;
+    const bool is_caller = owner && describe_chain(&profile, owner, out);
+    if (evidence)
+        set_evidence(load, culprit, times, owner, is_caller, evidence);
 
     free(profile.stacks);
     ky_map_clear(&profile.places);

@@ -1,6 +1,7 @@
 /* A thread's use comes from the best source that has seen it, as in the `threads` table. */
 #include "analysis/findings/cpu/load.h"
 
+#include "analysis/findings/cpu/readings.h"
 #include "analysis/waits.h"
 
 #define SHORTEST_BIN_NS (100 * KY_NS_PER_MS)
@@ -135,6 +136,21 @@ static void add_polls(KyLoad *load, const uint8_t *sources, KyLifetime traced, K
     }
 }
 
+/* Polls miss short-lived processes and those out of sight, which the machine's total has. */
+static void add_unpolled(KyLoad *load)
+{
+    const KyTraceSeries *series = ky_series_find_total(load->trace, 0);
+    for (size_t bin = 0; series && bin < load->bin_count; bin++) {
+        const KyLifetime times = {ky_load_time_ns(load, bin), ky_load_time_ns(load, bin + 1)};
+        const double percent = ky_series_mean(series, times, false);
+        const double unpolled = KY_MIN(100, percent) / 100 * load->core_count - load->total[bin];
+        if (unpolled > 0) {
+            load->outside[bin] += (float)unpolled;
+            load->total[bin] += (float)unpolled;
+        }
+    }
+}
+
 static void mark_watched(KyLoad *load, KyLifetime watched)
 {
     const int64_t slack_ns = load->bin_ns / 10;
@@ -203,6 +219,8 @@ void ky_load_init(KyLoad *load, KyExamination *examination)
     KyLifetime watched = traced;
     add_polls(load, sources, traced, &watched);
     free(sources);
+    if (traced.start_ns >= traced.end_ns || !trace->summary.coverage.all_processes)
+        add_unpolled(load);
 
     /* An idle machine leaves no rows, but the readings of its counters show that it was watched. */
     for (size_t i = 0; trace->polls.count > 0 && i < trace->series.count; i++) {

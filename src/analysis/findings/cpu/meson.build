@@ -1,2 +1,19 @@
-analysis_sources += files('cpu_spike.c', 'culprit.c', 'demand.c', 'hot_code.c', 'kin.c', 'load.c',
-                          'rises.c', 'rules.c', 'spikes.c')
+analysis_sources += files(
+  'cpu_spike.c',
+  'crowds.c',
+  'culprit.c',
+  'demand.c',
+  'from_counters.c',
+  'hot_code.c',
+  'kin.c',
+  'load.c',
+  'members.c',
+  'readings.c',
+  'rises.c',
+  'rules.c',
+  'saturated_thread.c',
+  'spikes.c',
+  'throttling.c',
+  'too_few_cores.c',
+  'words.c',
+)

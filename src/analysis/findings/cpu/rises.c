@@ -2,10 +2,11 @@
 
 #include <math.h>
 
-#define LEAST_RISE 0.35   /* of a core */
+#define LEAST_RISE 0.25   /* of a core */
 #define LOW_QUANTILE 0.15 /* the usual, if most of the window is one rise */
 #define LONGEST_DIP_NS (250 * KY_NS_PER_MS)
 #define LONGEST_HABIT_GAP_NS (2 * KY_NS_PER_SECOND)
+#define LONGEST_HABIT_NS (750 * KY_NS_PER_MS)
 #define SHORTEST_LEAD_NS (400 * KY_NS_PER_MS)
 
 enum { TIMES_NOISE = 4, LEAST_BINS = 3, LEAST_HABIT_COUNT = 3, TIMES_HABIT = 3, MANY_BURSTS = 30 };
@@ -57,23 +58,34 @@ static KyRises find_above(const KyLoadSeries *series, double usual, double thres
     return rises;
 }
 
-/* The excess of a typical burst if they come all the time, else 0. */
+static bool is_brief(const KyLoadSeries *series, const KyRise *rise)
+{
+    return KY_MIN(rise->excess, (double)ky_bins_count(rise->bins)) * (double)series->bin_ns <=
+           LONGEST_HABIT_NS;
+}
+
+/* The excess of a typical burst if they are brief and come all the time, else 0. */
 static double find_habit(const KyLoadSeries *series, const KyRises *rises, float *scratch)
 {
     if (rises->count < LEAST_HABIT_COUNT)
         return 0;
     int64_t quiet_ns = 0;
+    size_t brief_count = 0;
     for (size_t i = 0; i <= rises->count; i++) {
         const int64_t gap_ns =
             length_ns(series, i > 0 ? rises->items[i - 1].bins.to : series->window.from,
                       i < rises->count ? rises->items[i].bins.from : series->window.to);
         quiet_ns += KY_MAX(gap_ns - LONGEST_HABIT_GAP_NS, 0);
-        if (i < rises->count)
-            scratch[i] = (float)rises->items[i].excess;
+        if (i == rises->count)
+            break;
+        scratch[i] = (float)rises->items[i].excess;
+        brief_count += is_brief(series, &rises->items[i]);
     }
     const int64_t window_ns = length_ns(series, series->window.from, series->window.to);
     const int64_t allowed_ns = rises->count < MANY_BURSTS ? window_ns / 20 : window_ns / 4;
-    return quiet_ns <= allowed_ns ? quantile(scratch, rises->count, 0.6) : 0;
+    return quiet_ns <= allowed_ns && 2 * brief_count >= rises->count
+               ? quantile(scratch, rises->count, 0.6)
+               : 0;
 }
 
 static void add_short_rises(const KyLoadSeries *series, double usual, double threshold,
@@ -91,18 +103,22 @@ static void add_short_rises(const KyLoadSeries *series, double usual, double thr
     KY_ARRAY_CLEAR(&found);
 }
 
-/* What is high from the start and for most of the time was never seen to rise. */
-static void add_long_rise(const KyLoadSeries *series, double low, double threshold, KyRises *rises)
+/* For a series that is high for most of the window: in one rise, or in a few with real pauses. What
+ * is high from the start was never seen to rise. */
+static void add_long_rises(const KyLoadSeries *series, double low, double threshold, KyRises *rises)
 {
     KyRises found = find_above(series, low, threshold);
+    const size_t window_count = ky_bins_count(series->window);
+    size_t high_count = 0, led_bin = series->window.from;
+    for (size_t i = 0; i < found.count; i++)
+        high_count += ky_bins_count(found.items[i].bins);
+    for (int64_t lead_ns = 0; lead_ns < SHORTEST_LEAD_NS && led_bin < series->window.to; led_bin++)
+        lead_ns += isnan(series->cores[led_bin]) ? 0 : series->bin_ns;
     for (size_t i = 0; i < found.count; i++) {
         KyRise rise = found.items[i];
-        rise.is_long = true;
-        size_t lead_count = 0;
-        for (size_t bin = series->window.from; bin < rise.bins.from; bin++)
-            lead_count += isnan(series->cores[bin]) ? 0 : 1;
-        if (ky_bins_count(rise.bins) * 5 >= ky_bins_count(series->window) * 2 &&
-            length_ns(series, 0, lead_count) >= SHORTEST_LEAD_NS)
+        rise.is_long = ky_bins_count(rise.bins) * 5 >= window_count * 2;
+        const bool has_pauses = high_count * 3 <= window_count * 2 && !is_brief(series, &rise);
+        if (rise.bins.from >= led_bin && (rise.is_long || has_pauses))
             KY_ARRAY_PUSH(rises, rise);
     }
     KY_ARRAY_CLEAR(&found);
@@ -129,7 +145,7 @@ void ky_rises_find(const KyLoadSeries *series, KyRises *rises)
         const double low = quantile(known, count, LOW_QUANTILE);
         add_short_rises(series, median, threshold, steps, rises);
         if (median - low > threshold / 2)
-            add_long_rise(series, low, threshold, rises);
+            add_long_rises(series, low, threshold, rises);
     }
     free(known);
     free(steps);

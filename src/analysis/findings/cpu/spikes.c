@@ -73,9 +73,7 @@ static void find_culprit(Family *family, const KyRise *rise, KyBins bins, KySpik
         spike->cores += ky_load_mean(load, spike->culprit.shares.items[i].thread, bins).used;
 
     /* Short-lived processes have no usual of their own, but those that they followed do. */
-    double own_gain = 0;
-    for (size_t i = 0; i < spike->culprit.shares.count; i++)
-        own_gain += spike->culprit.shares.items[i].cores;
+    const double own_gain = ky_shares_sum(&spike->culprit.shares);
     const double gain = spike->culprit.process_count > 1 ? KY_MIN(own_gain, gained) : own_gain;
     spike->usual_cores = spike->cores - gain;
     memset(family->is_baseline + around.from, 0, ky_bins_count(around) * sizeof(bool));
@@ -108,13 +106,31 @@ static bool is_new_usual(const Family *family, const KyRise *rise)
            3 * ky_bins_count(rise->bins) > 2 * ky_bins_count(family->series.window);
 }
 
-static bool is_recorders_edge(const Family *family, const KyRise *rise)
+/* A recorder works hard as it starts and stops. */
+static bool is_recorders_edge(const KyLoad *load, const KySpike *spike)
 {
-    const KyLoad *load = family->load;
-    return ky_load_kin(load, family->threads.items[0])->role == KY_ROLE_RECORDER &&
-           (ky_load_time_ns(load, rise->bins.from) < RECORDER_EDGE_NS ||
-            ky_load_time_ns(load, rise->bins.to) >
-                load->trace->summary.duration_ns - RECORDER_EDGE_NS);
+    const KyTrace *trace = load->trace;
+    const uint32_t process = trace->threads.items[spike->culprit.shares.items[0].thread].process;
+    const char *name = ky_trace_text(trace, trace->processes.items[process].name);
+    const bool is_recorder =
+        load->kin[process].role == KY_ROLE_RECORDER || ky_equal_ignoring_case(name, "xperf.exe") ||
+        ky_equal_ignoring_case(name, "wpr.exe") || ky_equal_ignoring_case(name, "PerfView.exe");
+    return is_recorder &&
+           (ky_load_time_ns(load, spike->bins.from) < RECORDER_EDGE_NS ||
+            ky_load_time_ns(load, spike->bins.to) > trace->summary.duration_ns - RECORDER_EDGE_NS);
+}
+
+/* A steady load gets more of the cores when others leave them. */
+static bool is_merely_freed(const KyLoad *load, const KySpike *spike)
+{
+    size_t full_inside = 0, full_outside = 0;
+    for (size_t bin = 0; bin < load->bin_count; bin++) {
+        const bool is_inside = bin >= spike->bins.from && bin < spike->bins.to;
+        *(is_inside ? &full_inside : &full_outside) += ky_load_is_full(load, bin);
+    }
+    const size_t count = ky_bins_count(spike->bins);
+    return spike->usual_cores >= spike->cores / 3 && 2 * full_inside < count &&
+           2 * full_outside > load->bin_count - count;
 }
 
 static void add_spike(Family *family, const KyRise *rise, KySpikes *spikes)
@@ -126,7 +142,7 @@ static void add_spike(Family *family, const KyRise *rise, KySpikes *spikes)
                      .is_backdrop =
                          rise->is_long || 2 * ky_bins_count(bins) < ky_bins_count(rise->bins),
                      .is_new_usual = is_new_usual(family, rise)};
-    if (spike.times.start_ns >= spike.times.end_ns || is_recorders_edge(family, rise) ||
+    if (spike.times.start_ns >= spike.times.end_ns ||
         (spike.is_new_usual && examined.from > rise->bins.from))
         return;
     find_culprit(family, rise, bins, &spike);
@@ -138,7 +154,8 @@ static void add_spike(Family *family, const KyRise *rise, KySpikes *spikes)
     const KyExamination *examination = load->examination;
     spike.excess_ns = (int64_t)(gain * (double)(whole.end_ns - whole.start_ns));
     spike.cores = KY_MIN(spike.cores * stretch, (double)spike.culprit.shares.count);
-    if (spike.culprit.shares.count > 0 && gain >= LEAST_GAIN &&
+    if (spike.culprit.shares.count > 0 && gain >= LEAST_GAIN && !is_recorders_edge(load, &spike) &&
+        !is_merely_freed(load, &spike) &&
         spike.excess_ns >= ky_least_excess_ns(examination->to_ns - examination->from_ns))
         KY_ARRAY_PUSH(spikes, spike);
     else
@@ -219,10 +236,11 @@ static void settle_nested(const KyLoad *load, KySpike *outer, KySpike *inner)
     if (outer == inner || inner->is_told || inner->bins.from < outer->bins.from ||
         inner->bins.to > outer->bins.to)
         return;
-    if (ky_culprit_is_like(load, &outer->culprit, &inner->culprit))
+    if (outer->is_backdrop && 3 * ky_bins_count(inner->bins) <= 2 * ky_bins_count(outer->bins) &&
+        inner->excess_ns >= outer->excess_ns / PARTS_OF_BACKDROP)
+        outer->is_told = true;
+    else if (ky_culprit_is_like(load, &outer->culprit, &inner->culprit))
         inner->is_told = !outer->is_told;
-    else if (outer->is_backdrop && 3 * ky_bins_count(inner->bins) <= 2 * ky_bins_count(outer->bins))
-        outer->is_told |= inner->excess_ns >= outer->excess_ns / PARTS_OF_BACKDROP;
 }
 
 KySpikes ky_spikes_find(const KyLoad *load)

@@ -30,4 +30,4 @@ void ky_find_saturated_threads(const KyLoad *load, KySpikes *spikes);
 void ky_find_cpu_spikes(const KyLoad *load, KySpikes *spikes);
 
 /* For a trace that tells no thread's CPU time. */
-void ky_find_counter_spikes(KyExamination *examination);
+void ky_find_in_counters(KyExamination *examination);
