@@ -6,6 +6,8 @@
  */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "base/memory.h"
 #include "capture/collector.h"
 #include "capture/machine.h"
@@ -27,6 +29,12 @@ typedef struct {
     const char *heap_program;        /* optional and borrowed: what it is about to run */
     const KyProvider *providers;     /* borrowed until the collector is open */
     size_t provider_count;
+
+    /* It runs for long beside recordings, and takes as little as it can of what they need. On
+     * Windows it samples at whatever rate the machine has. On Linux it delivers twice a second, and
+     * when its capture is woken. */
+    bool is_background;
+    atomic_bool *is_cut_off; /* optional: set after a notice that says why no more will come */
 
     bool is_trial; /* it will be closed without a step */
 } KyEventRequest;

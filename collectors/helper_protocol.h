@@ -41,6 +41,7 @@ typedef enum {
 enum {
     KY_HELPER_WAKE_UPS = 1 << 16,
     KY_HELPER_PROFILE_STACKS = 1 << 17,
+    KY_HELPER_BACKGROUND = 1 << 18,
 };
 
 #ifdef _WIN32
@@ -60,7 +61,8 @@ static inline KyHelperRequest ky_helper_open_request(const KyEventRequest *wante
 {
     uint32_t events = (wanted->wants_switches ? 1u << KY_PROFILE_WAITS : 0u) |
                       (wanted->wants_wake_ups ? KY_HELPER_WAKE_UPS : 0u) |
-                      (wanted->wants_stacks ? KY_HELPER_PROFILE_STACKS : 0u);
+                      (wanted->wants_stacks ? KY_HELPER_PROFILE_STACKS : 0u) |
+                      (wanted->is_background ? KY_HELPER_BACKGROUND : 0u);
     for (int profile = KY_PROFILE_WAITS + 1; profile < KY_PROFILE_COUNT; profile++)
         events |= wanted->profiles[profile] ? 1u << profile : 0u;
     return (KyHelperRequest){.protocol = KY_HELPER_PROTOCOL,

@@ -24,6 +24,7 @@
 
 #define SHORTEST_SUSPEND_TICKS (10 * TICKS_PER_MS)
 #define DRAIN_TICKS (100 * TICKS_PER_MS)
+#define BACKGROUND_DRAIN_TICKS (500 * TICKS_PER_MS)
 #define PEEK_TICKS (5 * TICKS_PER_MS)
 #define COMMAND_RETRY_TICKS (1 * TICKS_PER_MS)
 #define COMMAND_PATIENCE_TICKS (400 * TICKS_PER_MS)
@@ -259,6 +260,8 @@ static void follow_helper(Collector *self, int64_t drained_ticks)
             "The program kymo-helper has ended or does not answer, so the rest of the recording "
             "has counters only, without samples or other kernel events.");
         self->session.access.scope = KY_SCOPE_NOTHING;
+        if (self->request.is_cut_off)
+            atomic_store(self->request.is_cut_off, true);
     }
 }
 
@@ -285,7 +288,8 @@ static int64_t step(KyCollector *collector, KySink *sink, int64_t now_ticks)
         }
         ky_perf_translator_advance(self->translator, within_relayed(self, limit_ticks));
         follow_helper(self, within_relayed(self, limit_ticks));
-        self->drain_ticks = now_ticks + DRAIN_TICKS;
+        self->drain_ticks =
+            now_ticks + (self->request.is_background ? BACKGROUND_DRAIN_TICKS : DRAIN_TICKS);
     }
     if (self->unrelayed_ns != UINT64_MAX)
         return now_ticks;
@@ -307,6 +311,8 @@ static void wait_for_data(KyCollector *collector, KyBell *bell, int64_t until_ti
         self->is_bell_watched = watch(self, (int)ky_bell_handle(bell));
     const int64_t wait_ms = (until_ticks - ky_now_ticks() + TICKS_PER_MS - 1) / TICKS_PER_MS;
     epoll_wait(self->epoll, events, KY_COUNT_OF(events), (int)KY_MAX(wait_ms, 0));
+    if (self->request.is_background && ky_bell_wait(bell, 0))
+        self->drain_ticks = 0;
 }
 
 /* Each round makes room for the relay to move more. One that gets no further is the last. */

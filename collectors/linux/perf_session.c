@@ -18,6 +18,10 @@
 /* The inode of the first PID namespace, fixed in the kernel. */
 #define ROOT_PID_NAMESPACE 0xEFFFFFFCu
 
+/* An ordinary user may lock 516 KiB for each processor, and beyond that needs ulimit -l, which is
+ * better left to recordings. */
+#define MODEST_BUFFER_BYTES (256 * KIB)
+
 enum { SPARE_DESCRIPTORS = 512, MAX_DESCRIPTORS = 65536 };
 
 static const char how_to_lock_more[] =
@@ -98,7 +102,10 @@ static void unmap_buffers(KyPerfSession *session)
 static bool map_buffers(KyPerfSession *session, const KyEventRequest *request, KyStrings *notices)
 {
     const size_t page_bytes = (size_t)getpagesize();
-    const size_t wanted_bytes = ky_perf_wanted_buffer_bytes(request, session->cpus.count);
+    size_t wanted_bytes = ky_perf_wanted_buffer_bytes(request, session->cpus.count);
+    if (request->is_background && session->access.scope != KY_SCOPE_MACHINE)
+        wanted_bytes = KY_MIN(wanted_bytes, MODEST_BUFFER_BYTES);
+    session->is_background = request->is_background;
     size_t bytes = page_bytes;
     while (bytes * 2 <= wanted_bytes)
         bytes *= 2;

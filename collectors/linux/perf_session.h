@@ -35,6 +35,7 @@ typedef struct {
     KyPathProbe *paths; /* either may be NULL */
     KyHeapProbes *heap;
     bool has_probed_heap;
+    bool is_background;
 } KyPerfSession;
 
 static inline bool ky_perf_holds_lifetimes(size_t buffer_index)

@@ -7,6 +7,9 @@
 #define MIB (1024 * KIB)
 #define ALL_BUFFERS_BYTES (256 * MIB)
 
+#define BACKGROUND_EVENT_BYTES (4 * MIB)
+#define ALL_BACKGROUND_BYTES (64 * MIB)
+
 #define LARGEST_COPY_BYTES (60 * KIB) /* its record must stay under 64 KiB */
 #define WAIT_COPY_BYTES (16 * KIB)
 #define SMALLEST_COPY_BYTES (8 * KIB)
@@ -58,6 +61,8 @@ size_t ky_perf_wanted_buffer_bytes(const KyEventRequest *request, size_t cpu_cou
                                                              : MIB;
     while (has_copies && bytes < LARGEST_COPY_BYTES * buffered_copy_count(request))
         bytes *= 2;
+    if (request->is_background)
+        return KY_MIN(KY_MIN(bytes, BACKGROUND_EVENT_BYTES), ALL_BACKGROUND_BYTES / cpu_count);
     return KY_MIN(bytes, ALL_BUFFERS_BYTES / cpu_count);
 }
 

@@ -32,6 +32,7 @@ typedef struct {
     int64_t origin_ticks, flush_ticks, promised_ticks;
     int64_t step_ticks;
     int64_t awake_ticks; /* the first step since this program was last held up */
+    atomic_bool *is_cut_off;
     bool has_begun, has_warned, has_told_end;
 } Collector;
 
@@ -44,6 +45,14 @@ static void warn(Collector *self, const char *text)
 {
     ky_etw_translator_emit(&self->translator, (KyEvent){KY_EVENT_NOTICE, .notice = {text}},
                            self->promised_ticks);
+}
+
+static void give_up(Collector *self, const char *text)
+{
+    warn(self, text);
+    self->has_warned = true;
+    if (self->is_cut_off)
+        atomic_store(self->is_cut_off, true);
 }
 
 static void flush(Collector *self, int64_t now_ticks)
@@ -121,8 +130,7 @@ static void watch_samples(Collector *self, int64_t until_ticks)
     } else if (!self->has_warned &&
                until_ticks - watch->quiet_since_ticks >= ticks_of(self, NO_SAMPLES_MS) &&
                ky_sample_watch_misses(watch)) {
-        warn(self, ky_no_samples_notice);
-        self->has_warned = true;
+        give_up(self, ky_no_samples_notice);
     }
 }
 
@@ -136,9 +144,9 @@ static void watch_consumer(Collector *self)
         ky_error_set_windows(&cause, result, "ETW failed");
     char *text =
         ky_strdup_printf("The rest of the recording has counters only: %s.", cause.message);
-    warn(self, text);
+    give_up(self, text);
     free(text);
-    self->has_told_end = self->has_warned = true;
+    self->has_told_end = true;
 }
 
 /* Returns false if it had to leave some that are due. */
@@ -282,7 +290,8 @@ KyCollector *ky_etw_collector_open(const KyEventRequest *request, KyEventAccess 
                                          .finish = finish,
                                          .close = close_collector};
     Collector *self = KY_NEW(Collector);
-    *self = (Collector){.collector = {&kind}, .held = ky_reorder_new()};
+    *self = (Collector){
+        .collector = {&kind}, .held = ky_reorder_new(), .is_cut_off = request->is_cut_off};
     ky_etw_translator_init(&self->translator);
     KyEtwSession *session = &self->session;
     const size_t notice_count = notices->count;

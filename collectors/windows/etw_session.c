@@ -95,10 +95,13 @@ static ULONG start_sampling(KyEtwSession *session, const KyEventRequest *request
 {
     const bool has_privilege = ky_enable_profile_privilege();
     session->interval_ns =
-        ky_etw_slot_hold_interval(&session->slot, KY_NS_PER_SECOND / request->frequency_hz);
+        request->is_background
+            ? ky_etw_interval_ns()
+            : ky_etw_slot_hold_interval(&session->slot, KY_NS_PER_SECOND / request->frequency_hz);
     const ULONG refusal = start_system_logger(session, request, output);
     if (refusal == ERROR_SUCCESS) {
-        tell_frequency(session, request->frequency_hz, notices);
+        if (!request->is_background)
+            tell_frequency(session, request->frequency_hz, notices);
         check_guid(session, notices);
         return refusal;
     }
@@ -181,9 +184,13 @@ bool ky_etw_session_start(KyEtwSession *session, const KyEventRequest *request,
                           const KyEtwOutput *output, KyStrings *notices, KyError *error)
 {
     *session = (KyEtwSession){0};
-    if (!ky_etw_slot_claim(&session->slot)) {
-        ky_error_set(error, KY_ERROR_LIMIT, "%d other recordings by Kymo are running. Stop one.",
-                     KY_ETW_SLOT_COUNT);
+    if (!ky_etw_slot_claim(&session->slot, request->is_background)) {
+        if (request->is_background)
+            ky_error_set(error, KY_ERROR_LIMIT,
+                         "other windows of Kymo have the loggers for Rewind. Turn it off in one.");
+        else
+            ky_error_set(error, KY_ERROR_LIMIT,
+                         "%d other recordings by Kymo are running. Stop one.", KY_ETW_SLOT_COUNT);
         return false;
     }
     ULONG result = request->frequency_hz > 0 ? start_sampling(session, request, output, notices)

@@ -55,6 +55,11 @@ static uint32_t read_interval(uint32_t fallback)
     return result == ERROR_SUCCESS && interval.Interval > 0 ? interval.Interval : fallback;
 }
 
+int64_t ky_etw_interval_ns(void)
+{
+    return read_interval(DEFAULT_INTERVAL) * INT64_C(100);
+}
+
 bool ky_enable_profile_privilege(void)
 {
     TOKEN_PRIVILEGES wanted = {1, {{.Attributes = SE_PRIVILEGE_ENABLED}}};
@@ -141,10 +146,10 @@ bool ky_etw_stop_orphan(const char *name)
     return result == ERROR_SUCCESS || result == ERROR_WMI_INSTANCE_NOT_FOUND;
 }
 
-bool ky_etw_slot_claim(KyEtwSlot *slot)
+bool ky_etw_slot_claim(KyEtwSlot *slot, bool is_background)
 {
     *slot = (KyEtwSlot){0};
-    for (int index = 0; index < KY_ETW_SLOT_COUNT; index++) {
+    for (int index = 0; index < KY_ETW_SLOT_COUNT + KY_ETW_BACKGROUND_SLOT_COUNT; index++) {
         KyEtwSlot candidate;
         KyEtwStatus status;
         if (!try_slot(index, &candidate))
@@ -155,7 +160,7 @@ bool ky_etw_slot_claim(KyEtwSlot *slot)
             candidate.hold = hold_of(status.guid);
             ky_etw_slot_restore_interval(&candidate);
         }
-        if (slot->mutex)
+        if (slot->mutex || is_background != (index >= KY_ETW_SLOT_COUNT))
             ky_etw_slot_release(&candidate);
         else
             *slot = candidate;

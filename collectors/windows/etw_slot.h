@@ -9,7 +9,8 @@
 #include "base/number.h"
 #include "collectors/windows/etw_control.h"
 
-enum { KY_ETW_SLOT_COUNT = 4 };
+/* Those for the background come after the others. Windows has room for six loggers like these. */
+enum { KY_ETW_SLOT_COUNT = 4, KY_ETW_BACKGROUND_SLOT_COUNT = 2 };
 
 typedef struct {
     uint32_t old_interval, own_interval; /* in 100 ns; both 0 if nothing was changed */
@@ -23,8 +24,8 @@ typedef struct {
     KyIntervalHold hold;
 } KyEtwSlot;
 
-/* Also stops the orphans in every slot. Fails if all slots have owners. */
-bool ky_etw_slot_claim(KyEtwSlot *slot);
+/* Also stops the orphans in every slot. Fails if all of that kind have owners. */
+bool ky_etw_slot_claim(KyEtwSlot *slot, bool is_background);
 void ky_etw_slot_release(KyEtwSlot *slot); /* after its loggers have stopped */
 
 /* Only for a name of a slot that is held. Returns whether the name is free now. */
@@ -37,5 +38,8 @@ bool ky_enable_profile_privilege(void);
  * wanted if Windows refuses that, or if another Kymo is sampling. */
 int64_t ky_etw_slot_hold_interval(KyEtwSlot *slot, int64_t wanted_ns);
 void ky_etw_slot_restore_interval(KyEtwSlot *slot);
+
+/* For a logger that samples with no hold, so that it changes no other's rate. */
+int64_t ky_etw_interval_ns(void);
 
 KyGuid ky_etw_slot_guid(const KyEtwSlot *slot);

@@ -15,6 +15,7 @@ typedef struct {
     KyCollector *stream;
     KyPipe pipe;
     int64_t stop_ticks, end_ticks; /* the second is 0 while the helper lives */
+    atomic_bool *is_cut_off;
     bool has_started;
 } Link;
 
@@ -32,7 +33,10 @@ static void tell_stop(void *context)
 
 static void note_end(void *context)
 {
-    ((Link *)context)->end_ticks = ky_now_ticks();
+    Link *self = context;
+    self->end_ticks = ky_now_ticks();
+    if (self->is_cut_off)
+        atomic_store(self->is_cut_off, true);
 }
 
 static int64_t step(KyCollector *collector, KySink *sink, int64_t now_ticks)
@@ -116,6 +120,7 @@ KyCollector *ky_helper_collector_open(const KyEventRequest *request, KyEventAcce
 
     Link *self = KY_NEW(Link);
     self->pipe = pipe;
+    self->is_cut_off = request->is_cut_off;
     self->stream = ky_stream_collector_take(
         reader, &(KyStreamSource){"kymo-helper", tell_stop, note_end, .context = self});
     self->kind = *self->stream->kind;

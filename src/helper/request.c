@@ -4,7 +4,7 @@
 
 #define ALL_BUFFERS_BYTES (UINT64_C(256) << 20)
 #define PROFILES ((1u << KY_PROFILE_COUNT) - (1u << KY_PROFILE_WAITS))
-#define EVENTS (PROFILES | KY_HELPER_WAKE_UPS | KY_HELPER_PROFILE_STACKS)
+#define EVENTS (PROFILES | KY_HELPER_WAKE_UPS | KY_HELPER_PROFILE_STACKS | KY_HELPER_BACKGROUND)
 #define PID .pid = KY_HELPER_MAX_PID
 
 enum { MAX_FREQUENCY_HZ = 20000, MIN_BUFFER_BYTES = 4096 };
@@ -116,7 +116,8 @@ KyEventRequest ky_request_events(const KyHelperRequest *request)
                              .buffer_bytes = request->bytes,
                              .stacks = (KyStacks)request->stacks,
                              .wants_stacks = request->events & KY_HELPER_PROFILE_STACKS,
-                             .heap_pid = (uint32_t)request->number};
+                             .heap_pid = (uint32_t)request->number,
+                             .is_background = request->events & KY_HELPER_BACKGROUND};
     for (int profile = KY_PROFILE_WAITS + 1; profile < KY_PROFILE_COUNT; profile++)
         wanted.profiles[profile] = request->events >> profile & 1;
     return wanted;
