@@ -2,11 +2,10 @@
 
 #include <string.h>
 
+#include "app/name_writer.h"
 #include "base/file.h"
 #include "counter/path.h"
-#include "merge/redactor.h"
 #include "merge/survey.h"
-#include "recorder/symbol_writer.h"
 #include "trace/importer.h"
 #include "trace/names.h"
 
@@ -19,10 +18,7 @@ typedef struct {
     KyPackedRecords *stored;
 
     KyCancel cancel;
-    KySymbolWriter writer;
-    KyMap written; /* by the hash of a module's key and an address */
-    KySymbol symbol;
-    KyArena texts;
+    KyNameWriter writer;
 } Naming;
 
 static bool is_cancelled(void *context)
@@ -62,49 +58,6 @@ static KyTrace *finish_trace(Naming *naming, int64_t time_ticks)
         }
     }
     return ky_importer_finish(naming->importer, NULL);
-}
-
-static void add_frame(Naming *naming, const KyNames *names, uint32_t frame, uint64_t address)
-{
-    const KyFrameName *name = &names->frames[frame];
-    naming->symbol.places.count = 0;
-    for (uint32_t i = 0; i < name->place_count; i++) {
-        const KyPlace *place = &names->places.items[name->first_place + i];
-        KySourcePlace kept = {ky_names_text(names, place->function),
-                              ky_names_text(names, place->file), place->line};
-        if (naming->options->redacts) {
-            /* A lambda's name can hold the path of its source. */
-            char *function = ky_arena_strdup(&naming->texts, kept.function);
-            ky_redact_folders(function);
-            kept = (KySourcePlace){function, ky_path_basename(kept.file), kept.line};
-        }
-        KY_ARRAY_PUSH(&naming->symbol.places, kept);
-    }
-    ky_symbol_writer_add(&naming->writer, address, &naming->symbol);
-    ky_arena_reset(&naming->texts);
-}
-
-static void write_module(Naming *naming, const KyTrace *trace, const KyNames *names,
-                         uint32_t module, const KyFrameIds *frames, KySink *sink,
-                         int64_t time_ticks)
-{
-    const KyModuleId id = ky_trace_module_id(trace, module);
-    const KyModuleIdentity identity = ky_module_identity(&id);
-    const KyModuleNames *found = &names->modules[module];
-    const KyStoredSymbols stored = {
-        .module = ky_path_basename(id.path),
-        .identity = identity.text,
-        .quality = found->quality,
-        .note = naming->options->redacts ? "" : ky_names_text(names, found->origin)};
-    for (size_t i = 0; i < frames->count; i++) {
-        const uint64_t address = ky_frame_code_address(ky_trace_frame(trace, frames->items[i]));
-        const uint64_t parts[] = {ky_module_key(stored.module, stored.identity), address};
-        if (names->frames[frames->items[i]].is_named &&
-            ky_map_insert(&naming->written, ky_hash_bytes(parts, sizeof parts))->number++ == 0)
-            add_frame(naming, names, frames->items[i], address);
-    }
-    if (naming->writer.places.count > 0)
-        ky_symbol_writer_flush(&naming->writer, &stored, sink, time_ticks);
 }
 
 /* A search looks beside its trace and inside it, so plain neighbours need only one. */
@@ -147,7 +100,8 @@ static void add_names(void *context, KySink *sink, int64_t time_ticks)
                 best = found.items[i];
         }
         if (best)
-            write_module(naming, trace, best, module, &frames[module], sink, time_ticks);
+            ky_name_writer_add(&naming->writer, trace, best, module, &frames[module], sink,
+                               time_ticks);
         KY_ARRAY_CLEAR(&frames[module]);
     }
     free(frames);
@@ -161,7 +115,8 @@ bool ky_merge_with_names(const KyMergeOptions *options, const KySymbolSearch *se
                          KyMergeResult *result, KyError *error)
 {
     Naming naming = {options, search,
-                     .stored = ky_alloc(options->path_count, sizeof *naming.stored)};
+                     .stored = ky_alloc(options->path_count, sizeof *naming.stored),
+                     .writer.redacts = options->redacts};
     KyMergeOptions named = *options;
     named.context = &naming;
     named.watch_output = watch_output;
@@ -174,9 +129,6 @@ bool ky_merge_with_names(const KyMergeOptions *options, const KySymbolSearch *se
         KY_ARRAY_CLEAR(&naming.stored[i]);
     free(naming.stored);
     ky_importer_free(naming.importer);
-    ky_symbol_writer_clear(&naming.writer);
-    ky_map_clear(&naming.written);
-    KY_ARRAY_CLEAR(&naming.symbol.places);
-    ky_arena_clear(&naming.texts);
+    ky_name_writer_clear(&naming.writer);
     return is_done;
 }

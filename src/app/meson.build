@@ -32,6 +32,7 @@ app_sources = files(
   # Reading.
   'export_file.c',
   'merging.c',
+  'name_writer.c',
   'small_table.c',
   'stack_warnings.c',
   'trace_rename.c',

@@ -57,7 +57,7 @@ static void run(void *context)
 }
 
 /* A notice gives the cause, and then goes on to what a recording will lack. */
-static void explain_refusal(const KyEventAccess *access, const KyStrings *notices, KyError *error)
+void ky_explain_event_refusal(const KyEventAccess *access, const KyStrings *notices, KyError *error)
 {
     const char *cause = access->refusal.code != KY_ERROR_NONE ? access->refusal.message
                         : notices->count > 0                  ? notices->items[0]
@@ -73,7 +73,7 @@ static KyCollector *open_events(KyEventAccess *access, KyError *error)
     KyStrings notices = {0};
     KyCollector *collector = ky_events_open(&request, access, &notices, error);
     if (collector && access->scope == KY_SCOPE_NOTHING) {
-        explain_refusal(access, &notices, error);
+        ky_explain_event_refusal(access, &notices, error);
         ky_collector_close(collector);
         collector = NULL;
     }

@@ -23,3 +23,7 @@ void ky_process_trace_align(KyProcessTrace *trace, int64_t end_ns);
 
 /* The oldest slice that is whole, for the caller to free, or NULL. Never waits. */
 KyCpuSlice *ky_process_trace_take(KyProcessTrace *trace);
+
+/* Why the system gave no kernel events, as a clause, from what ky_events_open() said. */
+void ky_explain_event_refusal(const KyEventAccess *access, const KyStrings *notices,
+                              KyError *error);

@@ -76,9 +76,10 @@ KyCapture *ky_capture_start_take(KyCollector *const *collectors, size_t collecto
     for (size_t i = 0; i < collector_count; i++) {
         const KyCollectorKind *kind = collectors[i]->kind;
         Source *source = &capture->sources[i];
+        const size_t ring_bytes = options->ring_bytes > 0 ? options->ring_bytes : kind->ring_bytes;
         *source = (Source){.capture = capture,
                            .collector = collectors[i],
-                           .feed = ky_feed_new(kind->ring_bytes, options->crowded),
+                           .feed = ky_feed_new(ring_bytes, options->crowded),
                            .bell = ky_bell_new()};
         if (is_running)
             source->worker = ky_worker_start(kind->thread_name, run_collector, source, error);

@@ -10,8 +10,9 @@
 typedef struct KyCapture KyCapture;
 
 typedef struct {
-    KyClock clock;   /* its origin is the capture's start */
-    KyBell *crowded; /* optional: rung when a ring needs pumping soon */
+    KyClock clock;     /* its origin is the capture's start */
+    KyBell *crowded;   /* optional: rung when a ring needs pumping soon */
+    size_t ring_bytes; /* optional: in place of what each collector asks for */
 
     /* Optional. Called on a collector's thread after each of its steps; it must not block. */
     void (*stepped)(void *context);

@@ -74,6 +74,8 @@ typedef struct {
     KyAliveImage mapping;
     KyFileIdentity identity;
 
+    const KyMap *imaged_pids; /* optional and borrowed: a rundown has the images of only these */
+
     size_t rundown_bytes; /* no rundown takes more in a file, its file names included */
 } KyCheckpoint;
 

@@ -86,7 +86,9 @@ static bool emit_process(Rundown *rundown, const KyAliveProcess *process)
     const bool is_described = process->origin == KY_ORIGIN_DESCRIBED;
     bool is_whole =
         (!is_start || !is_described || emit(rundown, event, 0)) && emit_threads(rundown, process);
-    for (size_t i = 0; is_whole && i < process->images.count; i++)
+    const KyMap *imaged_pids = rundown->checkpoint->imaged_pids;
+    const bool has_images = !imaged_pids || ky_map_find(imaged_pids, process->pid);
+    for (size_t i = 0; is_whole && has_images && i < process->images.count; i++)
         is_whole = emit_image(rundown, &process->images.items[i], process->pid);
     return is_whole && (is_start || !is_described || emit(rundown, event, 0));
 }

@@ -5,6 +5,7 @@
 #include "base/thread.h"
 #include "capture/late_stacks.h"
 #include "capture/lead_in.h"
+#include "event/rewriting.h"
 
 enum { BLOCKS_IN_BUFFER = 32, MAX_BLOCK_BYTES = 256 * 1024 };
 
@@ -14,7 +15,8 @@ typedef struct Block {
     atomic_uint user_count;
     _Atomic size_t used_bytes;
     size_t capacity_bytes;
-    int64_t last_ticks; /* the feeder's */
+    int64_t first_ticks;
+    _Atomic int64_t last_ticks;
     uint8_t records[];
 } Block;
 
@@ -37,6 +39,8 @@ struct KyFlightWindow {
     KY_ARRAY(Block *) blocks;
     size_t block_index, offset; /* of the next record */
     int64_t from_ticks, to_ticks;
+    const KyMap *imaged_pids; /* NULL for all */
+    KyArena scratch;
     KyStreamState state;
     KyLeadIn *lead_in; /* NULL if it begins where the stream does */
 };
@@ -63,14 +67,14 @@ static void evict_first(KyFlight *flight)
     unref(block);
 }
 
-static void add_block(KyFlight *flight, size_t record_bytes)
+static void add_block(KyFlight *flight, size_t record_bytes, int64_t time_ticks)
 {
     const size_t bytes = KY_MAX(flight->block_bytes, record_bytes);
     ky_mutex_lock(flight->mutex);
     while (flight->first && flight->held_bytes + bytes > flight->max_bytes)
         evict_first(flight);
     Block *block = ky_resize(NULL, sizeof *block + bytes, 1);
-    *block = (Block){.user_count = 1, .capacity_bytes = bytes};
+    *block = (Block){.user_count = 1, .capacity_bytes = bytes, .first_ticks = time_ticks};
     *(flight->last ? &flight->last->next : &flight->first) = block;
     flight->last = block;
     flight->held_bytes += bytes;
@@ -82,11 +86,12 @@ static bool put(KySink *sink, const KyRecord *record)
     KyFlight *flight = (KyFlight *)sink;
     const size_t bytes = ky_record_packed_bytes(record);
     if (!flight->last || flight->last->capacity_bytes - flight->last->used_bytes < bytes)
-        add_block(flight, bytes);
+        add_block(flight, bytes, record->time_ticks);
     Block *block = flight->last;
     const size_t used_bytes = block->used_bytes;
     ky_record_pack(record, block->records + used_bytes);
-    block->last_ticks = KY_MAX(block->last_ticks, record->time_ticks);
+    if (record->time_ticks > block->last_ticks)
+        atomic_store_explicit(&block->last_ticks, record->time_ticks, memory_order_relaxed);
     atomic_store_explicit(&block->used_bytes, used_bytes + bytes, memory_order_release);
     return true;
 }
@@ -136,6 +141,14 @@ void ky_flight_reach(KyFlight *flight, int64_t time_ticks)
     ky_mutex_unlock(flight->mutex);
 }
 
+void ky_flight_trim(KyFlight *flight, uint64_t max_bytes)
+{
+    ky_mutex_lock(flight->mutex);
+    while (flight->first != flight->last && flight->held_bytes > max_bytes)
+        evict_first(flight);
+    ky_mutex_unlock(flight->mutex);
+}
+
 KyFlightSpan ky_flight_span(KyFlight *flight)
 {
     ky_mutex_lock(flight->mutex);
@@ -145,30 +158,88 @@ KyFlightSpan ky_flight_span(KyFlight *flight)
     return span;
 }
 
+static bool overlaps(const Block *block, int64_t from_ticks, int64_t to_ticks)
+{
+    return block->first_ticks < to_ticks && block->last_ticks >= from_ticks;
+}
+
+uint64_t ky_flight_bytes_between(KyFlight *flight, int64_t from_ticks, int64_t to_ticks)
+{
+    uint64_t bytes = 0;
+    ky_mutex_lock(flight->mutex);
+    for (const Block *block = flight->first; block; block = block->next)
+        bytes += overlaps(block, from_ticks, to_ticks) ? block->used_bytes : 0;
+    ky_mutex_unlock(flight->mutex);
+    return bytes;
+}
+
+static void hold_blocks(KyFlightWindow *window, const KyFlight *flight, int64_t from_ticks,
+                        int64_t to_ticks)
+{
+    for (Block *block = flight->first; block; block = block->next) {
+        if (!overlaps(block, from_ticks, to_ticks))
+            continue;
+        atomic_fetch_add(&block->user_count, 1);
+        KY_ARRAY_PUSH(&window->blocks, block);
+    }
+}
+
+static bool is_wanted(KyFlightWindow *window, const KyRecord *record)
+{
+    uint32_t pid;
+    return !window->imaged_pids || !ky_record_image_pid(record, &window->scratch, &pid) ||
+           ky_map_find(window->imaged_pids, pid);
+}
+
 /* Returns its packed size, or 0 at the end. */
 static size_t peek(KyFlightWindow *window, KyRecord *record)
 {
     for (; window->block_index < window->blocks.count; window->block_index++, window->offset = 0) {
         Block *block = window->blocks.items[window->block_index];
-        if (window->offset < atomic_load_explicit(&block->used_bytes, memory_order_acquire))
-            return ky_record_unpack(block->records + window->offset, record);
+        while (window->offset < atomic_load_explicit(&block->used_bytes, memory_order_acquire)) {
+            const size_t bytes = ky_record_unpack(block->records + window->offset, record);
+            if (is_wanted(window, record))
+                return bytes;
+            window->offset += bytes;
+        }
         unref(block);
     }
     return 0;
 }
 
-KyFlightWindow *ky_flight_window_new(KyFlight *flight, int64_t from_ticks, int64_t to_ticks)
+void ky_flight_visit(KyFlight *flight, int64_t from_ticks, int64_t to_ticks, KySink *sink)
 {
     KyFlightWindow *window = KY_NEW(KyFlightWindow);
+    ky_mutex_lock(flight->mutex);
+    hold_blocks(window, flight, from_ticks, to_ticks);
+    ky_mutex_unlock(flight->mutex);
+    KyRecord record;
+    for (size_t bytes; (bytes = peek(window, &record)) && record.time_ticks < to_ticks;
+         window->offset += bytes) {
+        if (record.time_ticks >= from_ticks)
+            ky_sink_put(sink, &record);
+    }
+    ky_flight_window_free(window);
+}
+
+KyFlightWindow *ky_flight_window_new(KyFlight *flight, int64_t from_ticks, int64_t to_ticks)
+{
+    return ky_flight_window_new_imaging(flight, from_ticks, to_ticks, NULL);
+}
+
+KyFlightWindow *ky_flight_window_new_imaging(KyFlight *flight, int64_t from_ticks, int64_t to_ticks,
+                                             const KyMap *imaged_pids)
+{
+    KyFlightWindow *window = KY_NEW(KyFlightWindow);
+    window->imaged_pids = imaged_pids;
     window->clock = flight->clock;
     ky_mutex_lock(flight->mutex);
     window->to_ticks = KY_MAX(KY_MIN(to_ticks, flight->to_ticks), flight->from_ticks);
     window->from_ticks = KY_MIN(KY_MAX(from_ticks, flight->from_ticks), window->to_ticks);
-    ky_stream_state_copy(&window->state, &flight->before, &flight->clock);
-    for (Block *block = flight->first; block; block = block->next) {
-        atomic_fetch_add(&block->user_count, 1);
-        KY_ARRAY_PUSH(&window->blocks, block);
-    }
+    KyStreamState before = flight->before; /* borrows all */
+    before.alive.imaged_pids = imaged_pids;
+    ky_stream_state_copy(&window->state, &before, &flight->clock);
+    hold_blocks(window, flight, INT64_MIN, KY_NEVER);
     ky_mutex_unlock(flight->mutex);
     if (window->from_ticks == flight->clock.origin_ticks)
         return window;
@@ -191,6 +262,7 @@ void ky_flight_window_free(KyFlightWindow *window)
     KY_ARRAY_CLEAR(&window->blocks);
     ky_stream_state_clear(&window->state);
     ky_lead_in_free(window->lead_in);
+    ky_arena_clear(&window->scratch);
     free(window);
 }
 

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/clock.h"
+#include "base/map.h"
 #include "event/record.h"
 
 typedef struct KyFlight KyFlight;
@@ -20,6 +21,9 @@ KySink *ky_flight_sink(KyFlight *flight);
 /* It has had every record before this time. Windows end there. */
 void ky_flight_reach(KyFlight *flight, int64_t time_ticks);
 
+/* For the feeder: lets go of the oldest records until no more is held, or only the newest block. */
+void ky_flight_trim(KyFlight *flight, uint64_t max_bytes);
+
 typedef struct {
     int64_t from_ticks, to_ticks; /* what a window could have */
     uint64_t bytes;
@@ -27,12 +31,23 @@ typedef struct {
 
 KyFlightSpan ky_flight_span(KyFlight *flight);
 
+/* About how much is held of that time. */
+uint64_t ky_flight_bytes_between(KyFlight *flight, int64_t from_ticks, int64_t to_ticks);
+
+/* Puts just the records of that time in the sink, with no opening, and reads few others. */
+void ky_flight_visit(KyFlight *flight, int64_t from_ticks, int64_t to_ticks, KySink *sink);
+
 /* A stretch of the buffer. It keeps its records until it has given them, also those that the buffer
  * lets go of. Free it before the buffer. */
 typedef struct KyFlightWindow KyFlightWindow;
 
 /* The times are narrowed to what is held. */
 KyFlightWindow *ky_flight_window_new(KyFlight *flight, int64_t from_ticks, int64_t to_ticks);
+
+/* Has the images of only the pids that are keys of the map, which it borrows. Images are most of
+ * what describes a machine, so this is much quicker. */
+KyFlightWindow *ky_flight_window_new_imaging(KyFlight *flight, int64_t from_ticks, int64_t to_ticks,
+                                             const KyMap *imaged_pids);
 void ky_flight_window_free(KyFlightWindow *window); /* accepts NULL */
 
 /* The start and the end of its file. */

@@ -29,3 +29,6 @@ static inline void ky_machine_clear(KyMachine *machine)
     KY_ARRAY_CLEAR(&machine->logical_disks);
     ky_arena_clear(&machine->texts);
 }
+
+/* The events that describe it at the start of a trace. */
+void ky_machine_emit(const KyMachine *machine, KySink *sink, int64_t time_ticks);

@@ -9,6 +9,7 @@ capture_lib = static_library(
   'flight.c',
   'late_stacks.c',
   'lead_in.c',
+  'machine.c',
   'profile.c',
   'reorder.c',
   'sorter.c',

@@ -64,6 +64,7 @@ typedef enum {
     KY_LOSS_RING = 1,          /* on any processor */
     KY_LOSS_LOGGER = 2,        /* by ETW, on any processor; a lost buffer counts as one event */
     KY_LOSS_GAP = 3,           /* between joined traces, where nothing watched; the count is 0 */
+    KY_LOSS_UNSAMPLED = 4, /* only polls watched; it comes just before them, with a count of 0 */
 } KyLossCause;
 
 /* Records were lost between since_ticks and the time of this one. */

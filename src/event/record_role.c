@@ -72,6 +72,40 @@ KyRecordRole ky_record_role(const KyRecord *record)
     }
 }
 
+static bool read_pid_at(const KyRecord *record, size_t offset, uint32_t *pid)
+{
+    if (offset + sizeof *pid > record->payload_bytes)
+        return false;
+    KyReader bytes = ky_reader(record->payload + offset, sizeof *pid);
+    *pid = ky_read_u32(&bytes);
+    return true;
+}
+
+bool ky_record_image_pid(const KyRecord *record, KyArena *scratch, uint32_t *pid)
+{
+    const KyEventType type = ky_event_type(record);
+    KyEvent event;
+    switch (type) {
+    case KY_EVENT_IMAGE:
+        return read_pid_at(record, record->pointer_bytes == 4 ? 8 : 16, pid);
+    case KY_EVENT_MAPPING:
+        return read_pid_at(record, 0, pid);
+    case KY_EVENT_IMAGE_ID:
+    case KY_EVENT_IL_PDB_ID:
+    case KY_EVENT_PDB_ID:
+    case KY_EVENT_NO_PDB_ID:
+    case KY_EVENT_PDB_FORMAT:
+        if (ky_event_decode(record, scratch, &event) != type)
+            return false;
+        *pid = type == KY_EVENT_IMAGE_ID     ? event.image_id.pid
+               : type == KY_EVENT_PDB_FORMAT ? event.pdb_format.pid
+                                             : event.pdb_id.pid;
+        return true;
+    default:
+        return false;
+    }
+}
+
 KyRecord ky_record_with_stack_key(const KyRecord *record, uint64_t key, KyPayload *room)
 {
     enum { OWNER_BYTES = 16 };

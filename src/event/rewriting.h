@@ -1,6 +1,7 @@
 /* What a program that rewrites traces must know of records, whether or not they decode. */
 #pragma once
 
+#include "base/arena.h"
 #include "event/kymo_events.h"
 #include "event/record.h"
 
@@ -13,6 +14,10 @@ typedef enum {
 } KyRecordRole;
 
 KyRecordRole ky_record_role(const KyRecord *record);
+
+/* The process of an image's record, or of one that identifies the image. It is cheap enough to ask
+ * of every record, and may reset the arena. */
+bool ky_record_image_pid(const KyRecord *record, KyArena *scratch, uint32_t *pid);
 
 /* Of what it says, whenever and wherever it says it. */
 uint64_t ky_record_content_hash(const KyRecord *record);

@@ -209,6 +209,37 @@ bool ky_busy_history_at(const KyBusyHistory *history, int64_t time_ns, int32_t c
     return true;
 }
 
+static void list_share(KyCpuSlice *slice, const KyBusyShare *share)
+{
+    const KyTaskLabel *process = share->process, *thread = share->thread;
+    KY_ARRAY_PUSH(&slice->shares,
+                  (KyCpuShare){process->id, thread ? thread->id : 0, share->core,
+                               llround((double)share->seconds * KY_NS_PER_SECOND), process->name,
+                               thread ? thread->name : NULL, process->start_ticks,
+                               thread ? thread->start_ticks : 0});
+    if (process->parent && process->id != KY_ID_UNKNOWN)
+        ky_map_insert(&slice->parents, process->id)->number = process->parent->id;
+}
+
+void ky_busy_history_visit(const KyBusyHistory *history, int64_t from_ns, int64_t to_ns,
+                           void (*visit)(const KyCpuSlice *slice, void *context), void *context)
+{
+    KyCpuSlice slice = {0};
+    for (size_t i = search(history, from_ns + 1);
+         i < history->stretches.count && history->stretches.items[i].start_ns < to_ns; i++) {
+        const Stretch *stretch = &history->stretches.items[i];
+        slice.start_ns = stretch->start_ns;
+        slice.end_ns = stretch->end_ns;
+        slice.source = stretch->source;
+        slice.shares.count = 0;
+        for (size_t j = 0; j < stretch->shares.count; j++)
+            list_share(&slice, &stretch->shares.items[j]);
+        visit(&slice, context);
+    }
+    KY_ARRAY_CLEAR(&slice.shares);
+    ky_map_clear(&slice.parents);
+}
+
 static bool is_chosen(const KyCoreLoads *loads, const Stretch *stretch, const KyTaskLabel *process)
 {
     for (size_t i = 0; i < loads->process_count; i++) {

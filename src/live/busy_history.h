@@ -42,6 +42,12 @@ typedef struct {
 bool ky_busy_history_at(const KyBusyHistory *history, int64_t time_ns, int32_t core,
                         KyBusiest *busiest);
 
+/* Visits each stretch that overlaps the range, in order, as a slice that it lends. A share whose
+ * pid is KY_ID_UNKNOWN is a sum of small processes, and one without a thread's name is a sum of a
+ * process's small or departed threads. Only the shares' own parents are told. */
+void ky_busy_history_visit(const KyBusyHistory *history, int64_t from_ns, int64_t to_ns,
+                           void (*visit)(const KyCpuSlice *slice, void *context), void *context);
+
 /* A pid, for as long as it is one process's. */
 typedef struct {
     uint32_t pid;

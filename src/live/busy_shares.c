@@ -4,10 +4,12 @@
 
 enum { SPARE_CORE_COUNT = 16, MOST_ANCESTORS = 64 };
 
-static KyTaskLabel *use_label(KyMap *labels, uint32_t id, const char *name, KyTaskLabel *parent)
+static KyTaskLabel *use_label(KyMap *labels, uint32_t id, const char *name, int64_t start_ticks,
+                              KyTaskLabel *parent)
 {
     const size_t bytes = strlen(name) + 1;
-    const uint64_t parts[] = {id, ky_hash_bytes(name, bytes), (uintptr_t)parent};
+    const uint64_t parts[] = {id, ky_hash_bytes(name, bytes), (uint64_t)start_ticks,
+                              (uintptr_t)parent};
     const uint64_t hash = ky_hash_bytes(parts, sizeof parts);
     KyMapEntry *entry = ky_map_insert(labels, hash);
     KyTaskLabel *label = entry->pointer;
@@ -15,6 +17,7 @@ static KyTaskLabel *use_label(KyMap *labels, uint32_t id, const char *name, KyTa
         label = entry->pointer = ky_alloc(1, sizeof *label + bytes);
         label->hash = hash;
         label->parent = parent;
+        label->start_ticks = start_ticks;
         label->id = id;
         memcpy(label->name, name, bytes);
         if (parent)
@@ -43,7 +46,9 @@ static KyTaskLabel *use_lineage(KyMap *labels, const KyCpuShare *share, const Ky
     KyTaskLabel *label = NULL;
     while (count-- > 0) {
         KyTaskLabel *parent = label;
-        label = use_label(labels, pids[count], count == 0 ? share->process_name : "", parent);
+        label = count > 0 ? use_label(labels, pids[count], "", 0, parent)
+                          : use_label(labels, share->pid, share->process_name,
+                                      share->process_start_ticks, parent);
         release_label(labels, parent);
     }
     return label;
@@ -54,7 +59,9 @@ void ky_busy_shares_add(KyBusyShares *shares, KyMap *labels, const KyCpuShare *s
 {
     const KyBusyShare added = {
         use_lineage(labels, share, parents),
-        share->thread_name ? use_label(labels, share->tid, share->thread_name, NULL) : NULL,
+        share->thread_name
+            ? use_label(labels, share->tid, share->thread_name, share->thread_start_ticks, NULL)
+            : NULL,
         share->core, (float)((double)share->cpu_ns / KY_NS_PER_SECOND)};
     KY_ARRAY_PUSH(shares, added);
 }
@@ -104,7 +111,7 @@ static void pass_up(KyBusyShare *share, KyMap *labels)
     const KyTaskLabel *own = share->process;
     if (own->id == KY_ID_UNKNOWN && own->parent)
         own = own->parent;
-    KyTaskLabel *sum = use_label(labels, KY_ID_UNKNOWN, "", own->parent);
+    KyTaskLabel *sum = use_label(labels, KY_ID_UNKNOWN, "", 0, own->parent);
     ky_busy_share_release(share, labels);
     share->process = sum;
     share->thread = NULL;

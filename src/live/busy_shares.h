@@ -9,6 +9,7 @@ typedef struct KyTaskLabel {
     size_t use_count;
     uint64_t hash;
     struct KyTaskLabel *parent; /* of a process, or NULL */
+    int64_t start_ticks;        /* 0 if unknown */
     uint32_t id;                /* KY_ID_UNKNOWN for a sum of the parent's descendants */
     char name[];
 } KyTaskLabel;

@@ -19,6 +19,7 @@ typedef struct {
     int32_t core;
     int64_t cpu_ns;
     const char *process_name, *thread_name; /* the latter is NULL for threads that are gone */
+    int64_t process_start_ticks, thread_start_ticks; /* as a KyTask's; 0 if unknown */
 } KyCpuShare;
 
 typedef struct {

@@ -208,11 +208,11 @@ static void close_slice(KySwitchLedger *ledger)
         const Task *thread = share->thread, *process = thread->process;
         note_ancestors(ledger, process, &slice->parents);
         const char *process_name = ky_arena_strdup(&slice->text, process->name);
-        KY_ARRAY_PUSH(&slice->shares,
-                      (KyCpuShare){process->id, thread->id, share->core, share->cpu_ns,
-                                   process_name,
-                                   *thread->name ? ky_arena_strdup(&slice->text, thread->name)
-                                                 : process_name});
+        KY_ARRAY_PUSH(
+            &slice->shares,
+            (KyCpuShare){process->id, thread->id, share->core, share->cpu_ns, process_name,
+                         *thread->name ? ky_arena_strdup(&slice->text, thread->name) : process_name,
+                         0, 0});
     }
     bury_ended(ledger, slice);
     ky_map_clear(&ledger->share_places);

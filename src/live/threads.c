@@ -195,10 +195,12 @@ void ky_live_threads_list_shares(const KyLiveThreads *threads, KyCpuSlice *slice
         note_ancestors(threads, own->process, &slice->parents);
         KY_ARRAY_PUSH(&slice->shares, (KyCpuShare){thread->pid, thread->tid, thread->core,
                                                    llround(thread->cpu_percent * ns_per_percent),
-                                                   own->process->name, thread->thread_name});
+                                                   own->process->name, thread->thread_name,
+                                                   own->process->start_ticks, thread->start_ticks});
         if (own->departed_ns > 0)
-            KY_ARRAY_PUSH(&slice->shares, (KyCpuShare){thread->pid, 0, KY_CORE_UNKNOWN,
-                                                       own->departed_ns, own->process->name, NULL});
+            KY_ARRAY_PUSH(&slice->shares,
+                          (KyCpuShare){thread->pid, 0, KY_CORE_UNKNOWN, own->departed_ns,
+                                       own->process->name, NULL, own->process->start_ticks, 0});
     }
 }
 

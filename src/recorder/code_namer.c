@@ -27,11 +27,12 @@ typedef KY_ARRAY(Request) Requests;
 struct KyCodeNamer {
     KySink *sink;
     KyWorker *worker;
-    KyBell *bell;
+    KyBell *bell, *settled;
     KyMap processes; /* the caller's, by pid */
     KyMap followed;  /* the thread's: KyCodeNames by pid */
 
-    KyMutex *mutex; /* guards these two */
+    KyMutex *mutex; /* guards these three */
+    bool is_awaited;
     Requests requests;
     int64_t reached_ticks; /* KY_NEVER at the finish */
 };
@@ -75,6 +76,8 @@ static bool serve_round(KyCodeNamer *namer)
     Requests requests = namer->requests;
     namer->requests = (Requests){0};
     const int64_t reached_ticks = namer->reached_ticks;
+    const bool is_awaited = namer->is_awaited;
+    namer->is_awaited = false;
     ky_mutex_unlock(namer->mutex);
 
     const KyMapEntry *entry;
@@ -85,6 +88,8 @@ static bool serve_round(KyCodeNamer *namer)
     for (size_t position = 0; (entry = ky_map_next(&namer->followed, &position));)
         ky_code_names_emit(entry->pointer, reached_ticks);
     KY_ARRAY_CLEAR(&requests);
+    if (is_awaited)
+        ky_bell_ring(namer->settled);
     return reached_ticks != KY_NEVER;
 }
 
@@ -101,7 +106,8 @@ static void serve(void *context)
 KyCodeNamer *ky_code_namer_start(KySink *sink, KyError *error)
 {
     KyCodeNamer *namer = KY_NEW(KyCodeNamer);
-    *namer = (KyCodeNamer){.sink = sink, .bell = ky_bell_new(), .mutex = ky_mutex_new()};
+    *namer = (KyCodeNamer){
+        .sink = sink, .bell = ky_bell_new(), .settled = ky_bell_new(), .mutex = ky_mutex_new()};
     namer->worker = ky_worker_start("kymo-jit-maps", serve, namer, error);
     if (namer->worker)
         return namer;
@@ -123,6 +129,7 @@ void ky_code_namer_finish(KyCodeNamer *namer)
     ky_map_clear_owned(&namer->processes);
     ky_mutex_free(namer->mutex);
     ky_bell_free(namer->bell);
+    ky_bell_free(namer->settled);
     free(namer);
 }
 
@@ -169,4 +176,16 @@ void ky_code_namer_advance(KyCodeNamer *namer, int64_t time_ticks)
     ky_mutex_lock(namer->mutex);
     namer->reached_ticks = time_ticks;
     ky_mutex_unlock(namer->mutex);
+}
+
+void ky_code_namer_settle(KyCodeNamer *namer)
+{
+    ky_mutex_lock(namer->mutex);
+    const bool has_work = namer->is_awaited = namer->requests.count > 0;
+    ky_mutex_unlock(namer->mutex);
+    if (!has_work)
+        return;
+    ky_bell_ring(namer->bell);
+    while (!ky_bell_wait(namer->settled, KY_NEVER))
+        continue;
 }

@@ -22,3 +22,6 @@ void ky_code_namer_ask(KyCodeNamer *namer, uint32_t pid, int64_t time_ticks, uin
 
 /* Everything until then has been told. */
 void ky_code_namer_advance(KyCodeNamer *namer, int64_t time_ticks);
+
+/* Waits for the requests that its thread has not taken yet. */
+void ky_code_namer_settle(KyCodeNamer *namer);

@@ -64,6 +64,16 @@ KyOutput *ky_etl_output_open(const KyTraceFileOptions *options, uint64_t max_byt
     return &self->output;
 }
 
+bool ky_output_close_saved(KyOutput *output, const char *path, int64_t stop_ticks,
+                           KyStopReason reason, KyTraceFileStatus *status, KyStrings *notices,
+                           KyError *error)
+{
+    const bool is_sound = output->close(output, stop_ticks, reason, status, notices, error);
+    if (!is_sound)
+        ky_path_remove(path);
+    return is_sound;
+}
+
 void ky_compress_closed(const char *path, KyTraceFileStatus *status, KyStrings *notices)
 {
     KyError error;

@@ -11,6 +11,11 @@ void ky_frame_watch_clear(KyFrameWatch *watch)
     ky_map_clear(&watch->generations);
 }
 
+void ky_frame_watch_forget(KyFrameWatch *watch)
+{
+    ky_map_clear(&watch->seen);
+}
+
 bool ky_frame_watch_needs(KyEventType type)
 {
     return type == KY_EVENT_SAMPLE || type == KY_EVENT_STACK || type == KY_EVENT_INTERRUPT;
@@ -40,7 +45,7 @@ static const KyAliveImage *find_image(const KyAliveProcess *process, uint64_t ad
     return NULL;
 }
 
-static void ask_in_image(KyNamer *namer, const KyAliveImage *image, uint64_t address)
+static void ask_in_image(KyAddressTaker *namer, const KyAliveImage *image, uint64_t address)
 {
     KyModuleIdentity pdb;
     KyModuleId module = {.path = image->path,
@@ -60,12 +65,12 @@ static void ask_in_image(KyNamer *namer, const KyAliveImage *image, uint64_t add
             module.pdb_path = event->pdb_id.path;
         }
     }
-    ky_namer_ask(namer, &module, address - code_start(image) + image->file_offset);
+    namer->ask(namer, &module, address - code_start(image) + image->file_offset);
 }
 
 static void add_frames(KyFrameWatch *watch, uint32_t pid, int64_t time_ticks,
                        const uint64_t *frames, size_t count, const KyCheckpoint *checkpoint,
-                       KyNamer *namer)
+                       KyAddressTaker *namer)
 {
     KyMapEntry *entry = ky_map_insert(&watch->generations, pid);
     if (entry->number == 0)
@@ -85,15 +90,15 @@ static void add_frames(KyFrameWatch *watch, uint32_t pid, int64_t time_ticks,
         if (image)
             ask_in_image(namer, image, address);
         else if (process && pid != 0 && !is_kernels)
-            ky_code_namer_ask(ky_namer_codes(namer), pid, time_ticks, address);
+            ky_code_namer_ask(namer->codes, pid, time_ticks, address);
     }
 }
 
 void ky_frame_watch_add(KyFrameWatch *watch, const KyEvent *event, const KyCheckpoint *checkpoint,
-                        KyNamer *namer)
+                        KyAddressTaker *namer)
 {
     if (event->type == KY_EVENT_PROCESS)
-        ky_code_namer_follow(ky_namer_codes(namer), &event->process, event->time_ticks);
+        ky_code_namer_follow(namer->codes, &event->process, event->time_ticks);
     if (event->type == KY_EVENT_IMAGE || event->type == KY_EVENT_PROCESS) {
         ky_map_remove(&watch->generations,
                       event->type == KY_EVENT_IMAGE ? event->image.pid : event->process.pid);
@@ -117,7 +122,7 @@ void ky_frame_watch_add(KyFrameWatch *watch, const KyEvent *event, const KyCheck
 }
 
 void ky_frame_watch_add_record(KyFrameWatch *watch, const KyRecord *record, KyArena *scratch,
-                               const KyCheckpoint *checkpoint, KyNamer *namer)
+                               const KyCheckpoint *checkpoint, KyAddressTaker *namer)
 {
     if (record->extended_bytes == 0)
         return;

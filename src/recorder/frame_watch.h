@@ -16,15 +16,18 @@ typedef struct {
 
 void ky_frame_watch_clear(KyFrameWatch *watch);
 
+/* Has every address asked for again when it is next seen. */
+void ky_frame_watch_forget(KyFrameWatch *watch);
+
 bool ky_frame_watch_needs(KyEventType type);
 
 /* The checkpoint has had the event already. */
 void ky_frame_watch_add(KyFrameWatch *watch, const KyEvent *event, const KyCheckpoint *checkpoint,
-                        KyNamer *namer);
+                        KyAddressTaker *namer);
 
 /* For a record of no known type, which may carry its stack with it. It resets the arena. */
 void ky_frame_watch_add_record(KyFrameWatch *watch, const KyRecord *record, KyArena *scratch,
-                               const KyCheckpoint *checkpoint, KyNamer *namer);
+                               const KyCheckpoint *checkpoint, KyAddressTaker *namer);
 
 /* A sentence with the remedy if too many stacks are truncated, or NULL. The caller frees it. */
 char *ky_truncation_warning(uint64_t truncated_count, uint64_t stack_count);

@@ -30,8 +30,8 @@ typedef struct {
 typedef KY_ARRAY(Subject *) Subjects;
 
 struct KyNamer {
+    KyAddressTaker taker;
     KySink sink; /* the threads' way into `found` */
-    KyCodeNamer *codes;
     KyWorker *worker;
     KyBell *bell, *done;
     const KyCancel *hurry;
@@ -59,7 +59,7 @@ struct KyNamer {
 
 static bool put_found(KySink *sink, const KyRecord *record)
 {
-    KyNamer *namer = (KyNamer *)sink;
+    KyNamer *namer = (KyNamer *)((char *)sink - offsetof(KyNamer, sink));
     ky_mutex_lock(namer->mutex);
     namer->owed_bytes += ky_queue_push(&namer->found, record);
     ky_mutex_unlock(namer->mutex);
@@ -171,16 +171,22 @@ static void make_finders(KyNamer *namer, KySymbolSearch search)
     namer->local_finder = ky_symbol_finder_new(&search);
 }
 
+static void take_address(KyAddressTaker *taker, const KyModuleId *module, uint64_t address)
+{
+    ky_namer_ask((KyNamer *)taker, module, address);
+}
+
 KyNamer *ky_namer_start(const KySymbolSearch *search, KyError *error)
 {
     KyNamer *namer = KY_NEW(KyNamer);
+    namer->taker.ask = take_address;
     namer->sink.put = put_found;
     namer->bell = ky_bell_new();
     namer->done = ky_bell_new();
     namer->mutex = ky_mutex_new();
     make_finders(namer, *search);
-    namer->codes = ky_code_namer_start(&namer->sink, error);
-    namer->worker = namer->codes ? ky_worker_start("kymo-names", serve, namer, error) : NULL;
+    namer->taker.codes = ky_code_namer_start(&namer->sink, error);
+    namer->worker = namer->taker.codes ? ky_worker_start("kymo-names", serve, namer, error) : NULL;
     if (namer->worker)
         return namer;
     ky_namer_free(namer);
@@ -205,8 +211,8 @@ static void stop(KyNamer *namer, int64_t patience_ns)
     namer->is_finishing = true;
     ky_mutex_unlock(namer->mutex);
     ky_bell_ring(namer->bell);
-    ky_code_namer_finish(namer->codes);
-    namer->codes = NULL;
+    ky_code_namer_finish(namer->taker.codes);
+    namer->taker.codes = NULL;
     if (namer->worker && namer->local_finder && !ends_in_time(namer, patience_ns))
         ky_cancel_request(&namer->cancel);
     ky_worker_join(namer->worker);
@@ -269,9 +275,9 @@ void ky_namer_ask(KyNamer *namer, const KyModuleId *module, uint64_t address)
     ask(namer, entry->pointer, address);
 }
 
-KyCodeNamer *ky_namer_codes(KyNamer *namer)
+KyAddressTaker *ky_namer_taker(KyNamer *namer)
 {
-    return namer->codes;
+    return &namer->taker;
 }
 
 uint64_t ky_namer_owed_bytes(const KyNamer *namer)
@@ -281,8 +287,8 @@ uint64_t ky_namer_owed_bytes(const KyNamer *namer)
 
 void ky_namer_emit(KyNamer *namer, KySink *sink, int64_t time_ticks)
 {
-    if (namer->codes)
-        ky_code_namer_advance(namer->codes, time_ticks);
+    if (namer->taker.codes)
+        ky_code_namer_advance(namer->taker.codes, time_ticks);
     ky_mutex_lock(namer->mutex);
     KyQueue found = namer->found;
     namer->found = (KyQueue){0};

@@ -7,6 +7,13 @@
 #include "recorder/code_namer.h"
 #include "symbols/search.h"
 
+/* What is asked for the names of addresses. Embed it as the first member. */
+typedef struct KyAddressTaker KyAddressTaker;
+struct KyAddressTaker {
+    void (*ask)(KyAddressTaker *taker, const KyModuleId *module, uint64_t address);
+    KyCodeNamer *codes; /* for addresses in no image */
+};
+
 typedef struct KyNamer KyNamer;
 
 /* What the search points to must outlive the namer. Its cancel only ends the patience of
@@ -17,8 +24,8 @@ void ky_namer_free(KyNamer *namer); /* accepts NULL */
 /* Ask for each address as often as you like. It is relative, as a source takes it. */
 void ky_namer_ask(KyNamer *namer, const KyModuleId *module, uint64_t address);
 
-/* For addresses in no image. What it finds is emitted with the rest. */
-KyCodeNamer *ky_namer_codes(KyNamer *namer);
+/* The same for a frame watch. What its code namer finds is emitted with the rest. */
+KyAddressTaker *ky_namer_taker(KyNamer *namer);
 
 /* About how much of a file the names that have not been emitted will take. */
 uint64_t ky_namer_owed_bytes(const KyNamer *namer);

@@ -30,6 +30,12 @@ struct KyOutput {
 /* One file each. The limit replaces the set's; 0 is none. */
 KyOutput *ky_etl_output_open(const KyTraceFileOptions *options, uint64_t max_bytes, KyError *error);
 
+/* Closes a file that was saved from memory. One that failed is removed, since it has only the
+ * oldest events and memory still has them all. */
+bool ky_output_close_saved(KyOutput *output, const char *path, int64_t stop_ticks,
+                           KyStopReason reason, KyTraceFileStatus *status, KyStrings *notices,
+                           KyError *error);
+
 /* PDH-CSV or TSV, by the set's format. Its columns are the set's counters, or all if it names none,
  * as they are at its first reading. */
 KyOutput *ky_csv_output_open(const KyTraceFileOptions *options, uint64_t max_bytes, KyError *error);

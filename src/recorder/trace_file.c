@@ -79,7 +79,7 @@ static void follow(KyTraceFile *file, const KyRecord *record)
     file->status.has_begun |= type == KY_EVENT_RUNDOWN_COMPLETE;
     if (type == KY_EVENT_UNKNOWN && file->namer)
         ky_frame_watch_add_record(&file->frames, record, &file->scratch, &file->checkpoint,
-                                  file->namer);
+                                  ky_namer_taker(file->namer));
     if (type != KY_EVENT_LOSS && !ky_checkpoint_needs(type) &&
         !(file->namer && ky_frame_watch_needs(type)))
         return;
@@ -88,7 +88,7 @@ static void follow(KyTraceFile *file, const KyRecord *record)
     ky_event_decode(record, &file->scratch, &event);
     ky_checkpoint_apply(&file->checkpoint, &event);
     if (file->namer)
-        ky_frame_watch_add(&file->frames, &event, &file->checkpoint, file->namer);
+        ky_frame_watch_add(&file->frames, &event, &file->checkpoint, ky_namer_taker(file->namer));
     if (event.type == KY_EVENT_LOSS)
         file->status.lost_count += event.loss.count;
 }
@@ -133,16 +133,8 @@ static void write_identity(KyTraceFile *file, const char *note)
 
 static void write_opening(KyTraceFile *file, const KyStrings *notices)
 {
-    const KyMachine *machine = file->machine;
     write_identity(file, file->set->note);
-    emit(file, (KyEvent){.type = KY_EVENT_SYSTEM_PATHS, .paths = machine->system_paths});
-    for (size_t i = 0; i < machine->volumes.count; i++)
-        emit(file, (KyEvent){.type = KY_EVENT_VOLUME, .paths = machine->volumes.items[i]});
-
-    /* NT's description of the machine comes at the end, which a killed recording never has. */
-    emit(file, (KyEvent){.type = KY_EVENT_SYSTEM, .system = machine->system});
-    for (size_t i = 0; i < machine->disks.count; i++)
-        emit(file, (KyEvent){.type = KY_EVENT_DISK, .disk = machine->disks.items[i]});
+    ky_machine_emit(file->machine, ky_etl_writer_sink(file->writer), file->status.end_ticks);
     for (size_t i = 0; i < notices->count; i++)
         emit(file, (KyEvent){.type = KY_EVENT_NOTICE, .notice = {notices->items[i]}});
 }

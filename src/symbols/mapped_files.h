@@ -17,6 +17,13 @@ void ky_mapped_files_free(KyMappedFiles *files); /* accepts NULL */
  * A file that has since been overwritten in place counts as absent. Accepts NULL. */
 int ky_mapped_files_open(KyMappedFiles *files, const char *identity);
 
+/* Counts as a use. */
+bool ky_mapped_files_has(KyMappedFiles *files, const char *identity);
+
+/* Lets go of the files that have not been used since the last sweep, so that a long watch keeps
+ * neither a deleted file on its disk nor a disk from being unmounted. */
+void ky_mapped_files_sweep(KyMappedFiles *files);
+
 /* The rest is for Linux. */
 
 /* The copy of "kallsyms" or "modules" that stands in for proc's, for the caller to close; or -1.
@@ -24,7 +31,7 @@ int ky_mapped_files_open(KyMappedFiles *files, const char *identity);
 int ky_mapped_files_open_kernel_list(KyMappedFiles *files, const char *name);
 
 /* Takes such copies, which have the addresses that the kernel hides from this user. Either may be
- * -1. Call it once, before another thread uses the files. */
+ * -1. The first that it gets are kept. */
 void ky_mapped_files_take_kernel_lists(KyMappedFiles *files, int symbols, int modules);
 
 /* At most this many are held, and at most a quarter of the descriptors that the process may have.
@@ -34,6 +41,3 @@ enum { KY_MAX_MAPPED_FILES = 2048 };
 /* Takes the descriptor, of a file with that identity. Anyone can copy a build id, so of two such
  * files it keeps one that root or this user owns, and then the larger, which is not stripped. */
 void ky_mapped_files_take(KyMappedFiles *files, const char *identity, int descriptor);
-
-/* Counts as a use. */
-bool ky_mapped_files_has(KyMappedFiles *files, const char *identity);

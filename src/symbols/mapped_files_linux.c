@@ -1,6 +1,7 @@
 #include "symbols/mapped_files.h"
 
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -22,8 +23,8 @@ struct KyMappedFiles {
     KyMutex *mutex;
     KyMap by_hash;
     size_t capacity; /* 0 until the first is added */
-    uint64_t use_count;
-    int kernel_symbols, kernel_modules;
+    uint64_t use_count, swept_use_count;
+    atomic_int kernel_symbols, kernel_modules;
 };
 
 KyMappedFiles *ky_mapped_files_new(void)
@@ -59,10 +60,16 @@ void ky_mapped_files_free(KyMappedFiles *files)
     free(files);
 }
 
+static void keep_first(atomic_int *kept, int descriptor)
+{
+    if (descriptor >= 0 && !atomic_compare_exchange_strong(kept, &(int){-1}, descriptor))
+        close(descriptor);
+}
+
 void ky_mapped_files_take_kernel_lists(KyMappedFiles *files, int symbols, int modules)
 {
-    files->kernel_symbols = symbols;
-    files->kernel_modules = modules;
+    keep_first(&files->kernel_symbols, symbols);
+    keep_first(&files->kernel_modules, modules);
 }
 
 /* Opened anew, so that it has a position of its own. */
@@ -121,6 +128,20 @@ bool ky_mapped_files_has(KyMappedFiles *files, const char *identity)
     const bool is_held = use(files, identity) != NULL;
     ky_mutex_unlock(files->mutex);
     return is_held;
+}
+
+void ky_mapped_files_sweep(KyMappedFiles *files)
+{
+    ky_mutex_lock(files->mutex);
+    const size_t count = files->by_hash.count;
+    KyMapEntry *entries = ky_map_sorted(&files->by_hash);
+    for (size_t i = 0; i < count; i++) {
+        if (((const File *)entries[i].pointer)->last_use <= files->swept_use_count)
+            release(ky_map_remove(&files->by_hash, entries[i].key));
+    }
+    files->swept_use_count = files->use_count;
+    ky_mutex_unlock(files->mutex);
+    free(entries);
 }
 
 static void release_stalest(KyMappedFiles *files)

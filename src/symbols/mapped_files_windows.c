@@ -23,3 +23,15 @@ int ky_mapped_files_open(KyMappedFiles *files, const char *identity)
     (void)identity;
     return -1;
 }
+
+bool ky_mapped_files_has(KyMappedFiles *files, const char *identity)
+{
+    (void)files;
+    (void)identity;
+    return false;
+}
+
+void ky_mapped_files_sweep(KyMappedFiles *files)
+{
+    (void)files;
+}

@@ -34,6 +34,8 @@ KySymbolSource *ky_symbol_finder_open(KySymbolFinder *finder, const KyModuleId *
     ky_text_reset(shortfall);
     if (finder->search.note_module)
         finder->search.note_module(finder->search.context, module);
+    if (finder->search.open_kept)
+        return finder->search.open_kept(finder->search.context, module, shortfall);
     if (module->is_pe && !finder->pe)
         finder->pe = ky_pe_finder_new(&finder->search);
     if (!module->is_pe && !finder->elf)

@@ -48,6 +48,9 @@ typedef struct {
 
     /* Optional. Called as the search for each module begins. */
     void (*note_module)(void *context, const KyModuleId *module);
+
+    /* Optional. Takes the place of all searching, for one who keeps names. */
+    KySymbolSource *(*open_kept)(void *context, const KyModuleId *module, KyText *shortfall);
     void *context;
 } KySymbolSearch;
 

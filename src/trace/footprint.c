@@ -34,8 +34,9 @@ static uint64_t row_bytes(const KyImporter *importer)
     const KyTrace *trace = importer->trace;
     uint64_t bytes = ARRAY_BYTES(trace->samples) + ARRAY_BYTES(importer->sample_addresses) +
                      importer->reading_count * (sizeof(KyTraceReading) + BYTES_PER_ROW_IN_USE) +
-                     ARRAY_BYTES(trace->polls) + ARRAY_BYTES(trace->losses) +
-                     ARRAY_BYTES(trace->marks) + trace->records.total_bytes;
+                     ARRAY_BYTES(trace->polls) + ARRAY_BYTES(importer->unsampled_polls) +
+                     ARRAY_BYTES(trace->losses) + ARRAY_BYTES(trace->marks) +
+                     trace->records.total_bytes;
     for (KyTraceRowKind kind = 0; kind < KY_ROW_KIND_COUNT; kind++)
         bytes += trace->rows[kind].count * (ky_row_bytes[kind] + BYTES_PER_ROW_IN_USE);
     return bytes;

@@ -110,6 +110,10 @@ void ky_import_sample(KyImporter *importer, uint16_t cpu, const KySample *event)
 void ky_import_note_activity(KyImporter *importer);
 void ky_import_finish_samples(KyImporter *importer);
 
+/* import_unsampled.c */
+void ky_import_unsampled(KyImporter *importer, const KyTracePoll *poll, uint32_t core);
+void ky_import_finish_unsampled(KyImporter *importer); /* after the stacks */
+
 /* import_runs.c */
 void ky_import_switch(KyImporter *importer, uint16_t cpu, const KySwitch *event);
 void ky_import_ready(KyImporter *importer, const KyRecord *record, const KyReady *event);

@@ -168,7 +168,10 @@ void ky_import_description(KyImporter *importer, const KyEvent *event)
         import_facts(importer, &event->config);
         break;
     case KY_EVENT_LOSS:
-        import_loss(importer, event->cpu, &event->loss);
+        if (event->loss.cause == KY_LOSS_UNSAMPLED)
+            importer->unsampled_ns = importer->now_ns;
+        else
+            import_loss(importer, event->cpu, &event->loss);
         break;
     case KY_EVENT_COVERAGE:
         summary->coverage = event->coverage;

@@ -139,5 +139,8 @@ void ky_import_task_times(KyImporter *importer, const KyBatch *batch)
                                   polled_thread(importer, time->tid)};
         if (ky_import_wants(importer, KY_SUBJECT_POLLS, poll.from_ns, poll.to_ns))
             KY_ARRAY_PUSH(&importer->trace->polls, poll);
+        if (importer->unsampled_ns == importer->now_ns)
+            ky_import_unsampled(importer, &poll,
+                                batch->details ? batch->details[i].core : KY_NO_CORE);
     }
 }

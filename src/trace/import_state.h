@@ -132,6 +132,13 @@ typedef struct {
     bool is_elf;
 } KyImagePreface;
 
+/* A poll of a time that has no samples, in a trace that has them. */
+typedef struct {
+    int64_t from_ns, to_ns, cpu_ns;
+    uint32_t label;
+    uint16_t cpu;
+} KyUnsampledPoll;
+
 struct KyImporter {
     KySink sink;
     KyTrace *trace;
@@ -162,6 +169,8 @@ struct KyImporter {
     bool keeps_all_frames;
     KY_ARRAY(KyLooseStack) loose_stacks;
     uint32_t sample_weight_ns;
+    int64_t unsampled_ns; /* the polls of this moment are of a time without samples */
+    KY_ARRAY(KyUnsampledPoll) unsampled_polls;
 
     KY_ARRAY(KyProcessorImport) processors;
     int64_t first_activity_ns, last_activity_ns; /* of samples and switches */

@@ -191,7 +191,7 @@ KyImporter *ky_importer_new(const KyClock *clock)
     importer->trace->frames.item_bytes = sizeof(KyTraceFrame);
     importer->trace->schemas = ky_schemas_new();
     importer->raw_stacks.item_bytes = sizeof(KyRawStack);
-    importer->first_switch_ns = importer->last_loss_ns = KY_NULL;
+    importer->first_switch_ns = importer->last_loss_ns = importer->unsampled_ns = KY_NULL;
     importer->preface.time_ns = importer->first_activity_ns = importer->ring_loss_ns = KY_NULL;
     return importer;
 }
@@ -213,6 +213,7 @@ void ky_importer_free(KyImporter *importer)
     ky_map_clear(&importer->symbol_texts);
     ky_map_clear(&importer->clr_modules);
     free(importer->sample_addresses.items);
+    free(importer->unsampled_polls.items);
     free(importer->owners.items);
     free(importer->idle_rows.items);
     free(importer->frequency_rows.items);
@@ -261,6 +262,7 @@ KyTrace *ky_importer_finish(KyImporter *importer, const KyCancel *cancel)
     ky_import_finish_stacks(importer, cancel);
     if (ky_cancel_requested(cancel))
         return NULL;
+    ky_import_finish_unsampled(importer);
     KyTrace *trace = importer->trace;
     importer->trace = NULL;
     return trace;

@@ -22,6 +22,7 @@ trace_lib = static_library(
   'import_samples.c',
   'import_stacks.c',
   'import_tasks.c',
+  'import_unsampled.c',
   'importer.c',
   'names.c',
   'range_set.c',

@@ -1,8 +1,6 @@
 /* Memory mode: an output into the flight buffer, and the files that are saved from that. */
 #include "app/recording/parts.h"
 
-#include "base/file.h"
-
 typedef struct {
     KyOutput output;
     KyRecording *recording;
@@ -45,11 +43,10 @@ bool ky_recording_save_memory(KyRecording *recording, const KySaveRequest *reque
     ky_flight_window_play(window, !ky_system_is_linux(&recording->machine.system), &file->sink);
 
     KySaved result = {.path = path};
-    const bool is_sound = file->close(file, ky_flight_window_end_ticks(window), save->reason,
-                                      &result.file, &result.notices, error);
+    const bool is_sound = ky_output_close_saved(file, path, ky_flight_window_end_ticks(window),
+                                                save->reason, &result.file, &result.notices, error);
     ky_flight_window_free(window);
     if (!is_sound) {
-        ky_path_remove(path); /* it has only the oldest events, and the buffer still has all */
         ky_saved_clear(&result);
         return false;
     }

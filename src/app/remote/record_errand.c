@@ -35,12 +35,13 @@ static bool put(KySink *sink, const KyRecord *record)
         return false;
     if (type == KY_EVENT_UNKNOWN) {
         ky_frame_watch_add_record(&sender->frames, record, &sender->scratch, &sender->checkpoint,
-                                  sender->namer);
+                                  ky_namer_taker(sender->namer));
     } else if (ky_checkpoint_needs(type) || ky_frame_watch_needs(type)) {
         KyEvent event;
         ky_event_decode(record, &sender->scratch, &event);
         ky_checkpoint_apply(&sender->checkpoint, &event);
-        ky_frame_watch_add(&sender->frames, &event, &sender->checkpoint, sender->namer);
+        ky_frame_watch_add(&sender->frames, &event, &sender->checkpoint,
+                           ky_namer_taker(sender->namer));
     }
     if (type != KY_EVENT_LOSS)
         sender->last_ticks = KY_MAX(sender->last_ticks, record->time_ticks);
