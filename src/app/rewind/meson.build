@@ -1,0 +1,16 @@
+app_sources += files(
+  'code_store.c',
+  'intake.c',
+  'name_cache.c',
+  'past.c',
+  'past_records.c',
+  'recent.c',
+  'request.c',
+  'rewind.c',
+  'saving.c',
+  'stretch.c',
+  'stretch_plan.c',
+  'tape.c',
+  'tape_reading.c',
+  'thinner.c',
+)

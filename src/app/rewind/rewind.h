@@ -102,7 +102,7 @@ typedef struct {
      * `cpu-sampled` too, as samples without a stack. If none has, the trace has only polls: ask
      * `processes` and `threads`, which are right either way. */
     int64_t stacks_from_ns, stacks_to_ns;
-    bool has_waits;
+    bool has_waits; /* only if they were traced throughout the selection */
 
     struct KyStretchRecords *records; /* for saving, also once the buffers have moved on */
 } KyStretch;
