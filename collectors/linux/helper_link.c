@@ -83,9 +83,9 @@ static bool adopt(KyHelperLink *link, KyReader reply, KyPerfSession *session, Ky
 {
     KyHelperSession described = {0};
     ky_read_into(&reply, &described, sizeof described);
-    const KySleepCode *sleep_code = &described.tracepoints.sleep_code;
+    const KyKernelCode *kernel_code = &described.tracepoints.kernel_code;
     if (!read_cpus(&reply, described.cpu_count, &session->cpus) ||
-        described.scope > KY_SCOPE_MACHINE || sleep_code->count > KY_COUNT_OF(sleep_code->ranges))
+        described.scope > KY_SCOPE_MACHINE || kernel_code->count > KY_COUNT_OF(kernel_code->ranges))
         return reject(error);
     while (reply.left_bytes > 0 && !reply.failed)
         ky_strings_add(notices, ky_read_string(&reply));

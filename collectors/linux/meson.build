@@ -6,6 +6,7 @@ collectors_sources = files(
   'image_files.c',
   'kernel_place.c',
   'native.c',
+  'kernel_code.c',
   'perf_activity.c',
   'perf_buffer.c',
   'perf_collector.c',
@@ -22,7 +23,6 @@ collectors_sources = files(
   'rundown.c',
   'system.c',
   'task_table.c',
-  'sleep_code.c',
   'tracepoints.c',
 
   # Rights that kymo-helper lends.

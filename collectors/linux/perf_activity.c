@@ -8,9 +8,9 @@
 /* Bits of sched_switch's state, and of every tracepoint's flags. */
 enum { STATE_SLEEPING = 0x1, STATE_STOPPED = 0x4 | 0x8, STATE_DEAD = 0x10 | 0x20 };
 enum { STATE_UNINTERRUPTIBLE = 0x2, STATE_ALL = 0xFF };
-enum { FLAG_IN_INTERRUPT = 0x8 | 0x10 };
+enum { FLAG_IN_HARDIRQ = 0x8, FLAG_IN_SOFTIRQ = 0x10 };
 
-enum { SLEEP_DEPTH = 8 }; /* the frames in which a sleep's code is looked for */
+enum { SLEEP_DEPTH = 8, SOFTIRQ_DEPTH = 48 }; /* the frames in which such code is looked for */
 
 typedef struct {
     size_t frame_count;
@@ -190,7 +190,8 @@ static KyWaitReason wait_reason_of(const KyPerfTranslator *translator, const KyP
     if (state & STATE_SLEEPING) {
         uint64_t frames[SLEEP_DEPTH];
         const size_t count = ky_perf_record_frames(record, false, frames, SLEEP_DEPTH);
-        return ky_sleep_code_holds(&translator->options.tracepoints->sleep_code, frames, count)
+        return ky_kernel_code_holds(&translator->options.tracepoints->kernel_code, KY_CODE_SLEEP,
+                                    frames, count)
                    ? KY_WAIT_DELAY
                    : KY_WAIT_USER_REQUEST;
     }
@@ -266,11 +267,23 @@ static void mend_chain(KyPerfTranslator *translator, const KyPerfRecord *arrival
                                   identify(translator, arrival->pid, arrival->tid, 0), false);
 }
 
+/* What a thread sends to a local socket is delivered in a soft interrupt, within its own call. */
+static bool is_from_interrupt(const KyPerfTranslator *translator, const KyPerfRecord *record)
+{
+    const KyTracepoints *tracepoints = translator->options.tracepoints;
+    const int64_t flags = field(record, tracepoints->flags);
+    if (flags & FLAG_IN_HARDIRQ || !(flags & FLAG_IN_SOFTIRQ))
+        return flags & FLAG_IN_HARDIRQ;
+    uint64_t frames[SOFTIRQ_DEPTH];
+    const size_t count = ky_perf_record_frames(record, false, frames, SOFTIRQ_DEPTH);
+    return !ky_perf_is_real(record->tid) ||
+           !ky_kernel_code_holds(&tracepoints->kernel_code, KY_CODE_OWN_SOFTIRQ, frames, count);
+}
+
 static void add_wake_up(KyPerfTranslator *translator, const KyPerfRecord *record, KyTraceField tid)
 {
     const KyReady ready = {identify_global(translator, field(record, tid)),
-                           field(record, translator->options.tracepoints->flags) &
-                               FLAG_IN_INTERRUPT};
+                           is_from_interrupt(translator, record)};
     if (!ky_perf_is_real(ready.tid))
         return;
     const uint32_t running_tid = ky_perf_processor(translator)->running_tid;

@@ -187,7 +187,7 @@ static void add_tracepoints(KyPerfSession *session, const KyEventRequest *reques
         return;
     const bool is_loaded = ky_tracepoints_load(&session->tracepoints);
     if (is_loaded && is_verbose && request->stacks != KY_STACKS_NONE && !request->is_trial)
-        session->tracepoints.sleep_code = ky_sleep_code_find(procfs);
+        session->tracepoints.kernel_code = ky_kernel_code_find(procfs);
     session->has_tracepoints = is_loaded && open_tracepoints(session, request);
     session->access.has_wake_ups = session->has_tracepoints && is_verbose;
     if (session->has_tracepoints)

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 #include "base/bytes.h"
-#include "collectors/linux/sleep_code.h"
+#include "collectors/linux/kernel_code.h"
 
 typedef struct {
     size_t offset, bytes;
@@ -35,7 +35,7 @@ typedef struct {
     KyTraceField type, flags; /* common to all */
     KyTraceField old_tid, old_priority, old_state, new_tid, new_priority;
     KyTraceField waking_tid, wake_new_tid;
-    KySleepCode sleep_code; /* left for the caller to find */
+    KyKernelCode kernel_code; /* left for the caller to find */
 } KyTracepoints;
 
 /* On failure errno says why. */
