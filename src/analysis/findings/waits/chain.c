@@ -42,7 +42,8 @@ static void tally(KyScene *scene, uint32_t thread, int64_t from_ns, int64_t to_n
     }
 }
 
-/* A thread that shares a processor with one other is still chiefly at work. */
+/* A thread that shares a processor with one other is still chiefly at work, and one that queues for
+ * it after each of many requests is still held up by the disk. */
 static size_t main_use(const Uses *uses, bool can_pass_on)
 {
     const int64_t *total_ns = uses->total_ns;
@@ -50,6 +51,9 @@ static size_t main_use(const Uses *uses, bool can_pass_on)
     size_t most = most_ns == 0                                ? KY_CAUSE_UNKNOWN
                   : total_ns[KY_CAUSE_RUNNING] * 3 >= most_ns ? KY_CAUSE_RUNNING
                                                               : KY_CAUSE_READY;
+    if (total_ns[KY_CAUSE_STORAGE] > total_ns[KY_CAUSE_RUNNING] &&
+        total_ns[KY_CAUSE_STORAGE] * 3 >= most_ns)
+        most_ns = total_ns[KY_CAUSE_STORAGE] - 1;
     for (size_t use = KY_CAUSE_SLEEP; use < (can_pass_on ? USE_COUNT : PASSED_ON); use++) {
         if (total_ns[use] > most_ns) {
             most_ns = total_ns[use];
@@ -106,12 +110,13 @@ void ky_chain_follow(KyScene *scene, const KyWait *wait, KyChain *chain)
     }
 }
 
-static bool did_set_to_work(KyScene *scene, uint32_t thread, const KyWait *wait, Uses *uses)
+static bool did_set_to_work(KyScene *scene, uint32_t thread, const KyWait *wait)
 {
     const int64_t wait_ns = ky_wait_ns(wait);
     const int64_t before_ns = KY_MIN(wait_ns, 200 * KY_NS_PER_MS);
-    tally(scene, thread, wait->from_ns, wait->to_ns, uses);
-    if ((uses->total_ns[KY_CAUSE_RUNNING] + uses->total_ns[KY_CAUSE_READY]) * 10 < wait_ns * 9)
+    Uses uses;
+    tally(scene, thread, wait->from_ns, wait->to_ns, &uses);
+    if ((uses.total_ns[KY_CAUSE_RUNNING] + uses.total_ns[KY_CAUSE_READY]) * 10 < wait_ns * 9)
         return false;
 
     /* One that ran in step with the waiter is what feeds it. */
@@ -122,19 +127,34 @@ static bool did_set_to_work(KyScene *scene, uint32_t thread, const KyWait *wait,
            before.wait_count * 3 < own.wait_count;
 }
 
+/* As one that sleeps with a lock, or the other side of a deadlock. Workers that ran out of jobs
+ * together are told from those by having last waited in the same place. */
+static bool did_stop_too(KyScene *scene, uint32_t thread, const KyWait *wait)
+{
+    const uint32_t past = scene->first_run[thread + 1];
+    if (wait->run->kind != KY_RUN_AWAITED || past - scene->first_run[thread] < 2)
+        return false;
+    const KyTraceRun *own = ky_scene_run(scene, wait->position - 1);
+    const KyWait last = ky_scene_wait(scene, past - 1);
+    const int64_t margin_ns = 2 * (wait->from_ns - own->left_ns) + 20 * KY_NS_PER_MS;
+    return last.run->kind == KY_RUN_AWAITED && last.to_ns >= wait->to_ns &&
+           llabs(last.from_ns - wait->from_ns) <= margin_ns &&
+           ky_scene_run(scene, past - 2)->span.stack != own->span.stack;
+}
+
 bool ky_chain_guess(KyScene *scene, const KyWait *wait, KyChain *chain)
 {
-    const KyTrace *trace = scene->trace;
     begin(scene, wait, chain);
-    for (uint32_t thread = 0; thread < trace->threads.count; thread++) {
-        Uses uses;
-        if (trace->threads.items[thread].process != trace->threads.items[wait->thread].process ||
-            thread == wait->thread || !did_set_to_work(scene, thread, wait, &uses))
+    uint32_t siblings[KY_MAX_SIBLINGS];
+    for (size_t i = ky_scene_siblings(scene, wait->thread, siblings); i-- > 0;) {
+        const uint32_t thread = siblings[i];
+        if (!did_set_to_work(scene, thread, wait) && !did_stop_too(scene, thread, wait))
             continue;
+        Uses uses;
         chain->label = ky_scene_run(scene, ky_scene_seek(scene, thread, wait->from_ns))->span.label;
         tally(scene, thread, chain->from_ns, chain->to_ns, &uses);
-        chain->cause = KY_CAUSE_RUNNING;
-        chain->cause_ns = uses.total_ns[KY_CAUSE_RUNNING];
+        chain->cause = (KyCause)main_use(&uses, false);
+        chain->cause_ns = uses.total_ns[chain->cause];
         return true;
     }
     return false;
@@ -212,8 +232,8 @@ void ky_chain_name(KyScene *scene, KyChain *chain)
 {
     KyFunctions path = {0};
     if (chain->last_wait.run)
-        chain->function = ky_stack_function(&scene->stacks, chain->last_wait.run->span.stack);
-    else if (chain->cause != KY_CAUSE_UNKNOWN)
+        chain->function = ky_wait_function(scene, &chain->last_wait);
+    else if (chain->cause == KY_CAUSE_RUNNING || chain->cause == KY_CAUSE_READY)
         find_hot_path(scene, chain, &path);
     if (path.count > 0)
         choose_functions(scene, &path, chain);

@@ -30,7 +30,7 @@ typedef struct {
 void ky_chain_follow(KyScene *scene, const KyWait *wait, KyChain *chain);
 
 /* For a wait that nobody is seen to end: looks for a thread of the same process that set to work
- * just then, and ran for as long. */
+ * just then and ran for as long, or if the wait never ended, one that stopped then too. */
 bool ky_chain_guess(KyScene *scene, const KyWait *wait, KyChain *chain);
 
 /* Sets its functions. */

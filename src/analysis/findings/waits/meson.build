@@ -1,7 +1,9 @@
 analysis_sources += files(
   'chain.c',
+  'habits.c',
   'rules.c',
   'scene.c',
+  'second_look.c',
   'slow_storage.c',
   'stacks.c',
   'stall.c',

@@ -19,6 +19,33 @@ static void sort_runs(KyScene *scene)
         scene->runs[first[ky_run_thread(trace, &trace->runs.items[i]) + 1]++] = i;
 }
 
+static void link_siblings(KyScene *scene)
+{
+    const KyTrace *trace = scene->trace;
+    uint32_t *next = scene->next_sibling = ky_alloc(trace->threads.count, sizeof *next);
+    uint32_t *firsts = ky_alloc(trace->processes.count, sizeof *firsts); /* plus one */
+    for (uint32_t i = 0; i < trace->threads.count; i++) {
+        const uint32_t process = trace->threads.items[i].process;
+        next[i] = i;
+        if (process == KY_NONE || scene->first_run[i] == scene->first_run[i + 1])
+            continue;
+        if (firsts[process] == 0)
+            firsts[process] = i + 1;
+        next[i] = next[firsts[process] - 1];
+        next[firsts[process] - 1] = i;
+    }
+    free(firsts);
+}
+
+size_t ky_scene_siblings(const KyScene *scene, uint32_t thread, uint32_t *siblings)
+{
+    size_t count = 0;
+    for (uint32_t at = scene->next_sibling[thread]; at != thread && count < KY_MAX_SIBLINGS;
+         at = scene->next_sibling[at])
+        siblings[count++] = at;
+    return count;
+}
+
 static void find_bystanders(KyScene *scene)
 {
     const KyTrace *trace = scene->trace;
@@ -50,6 +77,7 @@ void ky_scene_init(KyScene *scene, KyExamination *examination)
                        .trace = examination->trace,
                        .stacks = {.trace = examination->trace, .names = examination->names}};
     sort_runs(scene);
+    link_siblings(scene);
     find_bystanders(scene);
 }
 
@@ -58,6 +86,7 @@ void ky_scene_clear(KyScene *scene)
     ky_stack_reader_clear(&scene->stacks);
     free(scene->runs);
     free(scene->first_run);
+    free(scene->next_sibling);
     free(scene->is_bystander);
 }
 
@@ -172,7 +201,7 @@ void ky_append_thread(const KyTrace *trace, uint32_t label, bool begins_sentence
     const char *process = ky_trace_text(trace, who->process_name);
     if (who->tid == KY_ID_OUTSIDE)
         ky_text_printf(out, "%s task outside this PID namespace", begins_sentence ? "A" : "a");
-    else if (who->thread_name && (who->thread_name != who->process_name || who->tid == who->pid))
+    else if (ky_has_own_name(who))
         ky_text_printf(out, "`%s`", ky_trace_text(trace, who->thread_name));
     else
         ky_text_printf(out, "%shread %u of `%s`", begins_sentence ? "T" : "t", who->tid,

@@ -8,9 +8,10 @@ typedef struct {
     KyExamination *examination;
     const KyTrace *trace;
     KyStackReader stacks;
-    uint32_t *runs;      /* the trace's, thread by thread */
-    uint32_t *first_run; /* of each thread in those, and one more */
-    bool *is_bystander;  /* for each process */
+    uint32_t *runs;         /* the trace's, thread by thread */
+    uint32_t *first_run;    /* of each thread in those, and one more */
+    uint32_t *next_sibling; /* of each thread: those of a process that ever ran form a ring */
+    bool *is_bystander;     /* for each process */
 } KyScene;
 
 void ky_scene_init(KyScene *scene, KyExamination *examination);
@@ -19,6 +20,11 @@ void ky_scene_clear(KyScene *scene);
 /* Whether the label, which may be KY_NONE, is of a thread whose lost time matters: not the
  * kernel's, the recorder's, or those outside the namespace. */
 bool ky_scene_matters(const KyScene *scene, uint32_t label);
+
+enum { KY_MAX_SIBLINGS = 256 };
+
+/* Lists other threads of its process, up to that many, and returns their count. */
+size_t ky_scene_siblings(const KyScene *scene, uint32_t thread, uint32_t *siblings);
 
 typedef enum {
     KY_WAIT_IS_NONE, /* the thread was new or preempted */
@@ -53,6 +59,11 @@ static inline const KyTraceRun *ky_scene_run(const KyScene *scene, uint32_t posi
     return &scene->trace->runs.items[scene->runs[position]];
 }
 
+static inline uint32_t ky_wait_function(KyScene *scene, const KyWait *wait)
+{
+    return ky_stack_function(&scene->stacks, wait->run->span.stack);
+}
+
 static inline int64_t ky_wait_ns(const KyWait *wait)
 {
     return wait->to_ns - wait->from_ns;
@@ -70,6 +81,12 @@ typedef struct {
 } KyExcess;
 
 void ky_excess_add(KyExcess *excess, int64_t from_ns, int64_t to_ns); /* in time order */
+
+/* A thread is born with its process's name. */
+static inline bool ky_has_own_name(const KyTraceLabel *who)
+{
+    return who->thread_name && (who->thread_name != who->process_name || who->tid == who->pid);
+}
 
 /* Such as "`ui`", or "thread 12 of `make`" if it has no name that tells it apart. */
 void ky_append_thread(const KyTrace *trace, uint32_t label, bool begins_sentence, KyText *out);

@@ -157,7 +157,7 @@ static void tell_wait(KyScene *scene, const Program *program, const Chief *chief
                         : scene->trace->summary.is_of_linux ? "for fsync"
                                                             : "for flushes to disk");
     if (chiefs[FUNCTION].amount * 2 >= program->lost_ns)
-        ky_append_function(&scene->stacks, chiefs[FUNCTION].value, out);
+        ky_append_function(&scene->stacks, chiefs[FUNCTION].value, chiefs[THREAD].value, out);
     if (count > 1)
         ky_text_printf(out, ": %u waits of up to %s", count,
                        ky_rough_duration(program->longest_ns).text);
@@ -177,17 +177,31 @@ static void tell_wait(KyScene *scene, const Program *program, const Chief *chief
         ky_text_printf(out, "`%s`.", ky_trace_text(scene->trace, where.value));
 }
 
+/* By the last of its waits to begin before the span ended. */
+static bool was_waiting(const Program *program, const KyTraceSpan *span)
+{
+    size_t low = 0, high = program->waits.count;
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if (program->waits.items[middle].span.from_ns < span->to_ns)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low > 0 && program->waits.items[low - 1].span.to_ns > span->from_ns;
+}
+
 /* The other program that moved the most on the same disks while this one waited. */
-static bool tell_rival(const KyTrace *trace, const Program *program, uint32_t name,
-                       const KyFinding *finding, KyText *out)
+static bool tell_rival(const KyTrace *trace, const Program *program, uint32_t name, KyText *out)
 {
     KyMap disks = {0}, bytes = {0};
     int64_t own_bytes = 0;
+    uint32_t outside = 0;
     for (int pass = 0; pass < 2; pass++) {
         for (size_t i = 0; i < trace->disk_ios.count; i++) {
             const KyTraceDiskIo *io = &trace->disk_ios.items[i];
             if (io->span.label == KY_NONE || trace->labels.items[io->span.label].pid == 0 ||
-                !ky_overlap_ns(io->span.from_ns, io->span.to_ns, finding->from_ns, finding->to_ns))
+                !was_waiting(program, &io->span))
                 continue;
             const uint32_t owner = trace->labels.items[io->span.label].process_name;
             if (pass == 0 && owner == name) {
@@ -196,6 +210,8 @@ static bool tell_rival(const KyTrace *trace, const Program *program, uint32_t na
             } else if (pass == 1 && owner != name && owner &&
                        (disks.count == 0 || ky_map_find(&disks, io->disk))) {
                 ky_map_insert(&bytes, owner)->number += io->bytes;
+                if (trace->labels.items[io->span.label].pid == KY_ID_OUTSIDE)
+                    outside = owner;
             }
         }
     }
@@ -203,12 +219,15 @@ static bool tell_rival(const KyTrace *trace, const Program *program, uint32_t na
     const Chief rival = take_chief(&bytes);
 
     /* Less than any disk moves in that time cannot have been in the way: 5 MB a second. */
-    const bool matters = rival.amount >= KY_MAX(own_bytes, program->lost_ns / 200);
-    if (matters)
-        ky_text_printf(out, " Meanwhile `%s` kept the disk busy with %s.",
-                       ky_trace_text(trace, rival.value),
-                       ky_format_size((uint64_t)rival.amount).text);
-    return matters;
+    if (rival.amount < KY_MAX(own_bytes, program->lost_ns / 200))
+        return false;
+    if (rival.value == outside)
+        ky_text_append(out, " Meanwhile tasks outside this PID namespace");
+    else
+        ky_text_printf(out, " Meanwhile `%s`", ky_trace_text(trace, rival.value));
+    ky_text_printf(out, " kept the disk busy with %s.",
+                   ky_format_size((uint64_t)rival.amount).text);
+    return true;
 }
 
 static const char *next_step(const Program *program, const Chief *chiefs, bool has_rival)
@@ -270,7 +289,7 @@ static void report(KyScene *scene, const Program *program)
         finding->tid = label->tid;
     KyText text = {0};
     tell_wait(scene, program, chiefs, &text);
-    const bool has_rival = tell_rival(scene->trace, program, label->process_name, finding, &text);
+    const bool has_rival = tell_rival(scene->trace, program, label->process_name, &text);
     finding->text = ky_text_steal(&text);
     finding->next_step = ky_strdup(next_step(program, chiefs, has_rival));
     set_evidence(scene->trace, chiefs, finding);

@@ -18,7 +18,7 @@ static const struct {
     {KY_SIGN_IDLE, {"epoll_", "ep_poll", "accept", "tty_read", "inotify_read", "signalfd_",
                     "io_cqring_wait", "RemoveIoCompletion", "WaitForWorkViaWorkerFactory",
                     "GetMessage", "WaitMessage", "g_main_context_iter", "g_async_queue_pop",
-                    "ReadConsole"}},
+                    "ReadConsole", "runtime.stopm", "runtime.notetsleep"}},
     {KY_SIGN_POLL, {"sys_poll", "sys_ppoll", "sys_select", "sys_pselect", "WaitForMultipleObjects"}},
     {KY_SIGN_LOCK, {"mutex_lock", "mutex_timedlock", "mutex_clocklock", "lll_lock_wait", "mtx_lock",
                     "pthread_rwlock_", "futex_lock_pi", "locks_lock_inode_wait", "sys_flock",
@@ -42,21 +42,22 @@ static const struct {
                          "fadvise", "sys_readahead"}},
     {KY_SIGN_SIGNAL, {"signal_wake_up", "complete_signal", "zap_other_threads"}},
     {KY_SIGN_TIMER, {"process_timeout", "hrtimer_wakeup"}},
+    {KY_SIGN_EXIT, {"do_exit", "PspExitThread"}},
     {IS_TIMED_CONDITION, {"pthread_cond_timedwait"}},
 };
 
-/* How their names begin. */
+/* How their names begin, in any case. */
 static const char *const system_modules[] = {
     "libc.so", "libc-", "libpthread", "ld-linux", "ld-musl", "libstdc++", "libc++", "libgcc_s",
     "[vdso]", "linux-vdso", "ntdll.", "kernel32.", "kernelbase.", "win32u.", "user32.", "wow64",
     "ucrtbase.", "msvcrt.", "msvcp", "vcruntime", "ws2_32.", "mswsock.", NULL,
 };
 
-/* The same for what is linked into programs. */
+/* How the names of its functions begin, where they are linked into programs. */
 static const char *const system_functions[] = {
-    "std::", "<std::", "core::", "parking_lot", "absl::", "__gthread_", "__gnu_cxx::", "pthread_",
+    "std::", "<std::", "core::ops::", "runtime.", "parking_lot", "absl::", "__gthread_", "__gnu_cxx::", "pthread_",
     "__pthread_", "___pthread_", "__lll_", "__futex_", "__libc_", "g_mutex_", "g_rec_mutex_",
-    "g_rw_lock_", "g_cond_", "g_async_queue_", "g_main_context_", "_start", NULL,
+    "g_rw_lock_", "g_cond_", "g_async_queue_", "g_main_context_", NULL,
 };
 /* clang-format on */
 
@@ -78,6 +79,15 @@ static bool begins_with_any(const char *name, const char *const *beginnings)
             return true;
     }
     return false;
+}
+
+static bool is_system_function(const char *name)
+{
+    for (const char *const *beginning = system_functions; *beginning; beginning++) {
+        if (ky_has_prefix(name, *beginning))
+            return true;
+    }
+    return strcmp(name, "_start") == 0;
 }
 
 static const char *module_name(const KyStackReader *reader, uint32_t frame)
@@ -134,7 +144,7 @@ static uint32_t read_frame(KyStackReader *reader, uint32_t frame)
     const bool is_systems = is_in_system_module(reader, frame);
     for (uint32_t i = 0; i < reader->names->frames[frame].place_count; i++) {
         const char *name = place_name(reader, frame, i);
-        if (!is_systems && !begins_with_any(name, system_functions))
+        if (!is_systems && !is_system_function(name))
             return *found &= ~(uint32_t)IS_SYSTEMS;
         *found |= signs_of_name(name);
     }
@@ -179,7 +189,7 @@ static void add_own_functions(KyStackReader *reader, uint32_t stack, size_t limi
             continue;
         for (uint32_t i = 0; i < reader->names->frames[node.frame].place_count; i++) {
             const uint32_t function = function_at(reader, node.frame, i);
-            if (function && !begins_with_any(place_name(reader, node.frame, i), system_functions))
+            if (function && !is_system_function(place_name(reader, node.frame, i)))
                 KY_ARRAY_PUSH(functions, function);
         }
     }
@@ -194,7 +204,7 @@ static uint32_t find_function(KyStackReader *reader, uint32_t stack)
     while (!function && stack != KY_NONE) {
         const KyStackNode node = ky_stacks_get(&reader->trace->stacks, stack);
         stack = node.caller;
-        if (!is_kernels(reader, node.frame) &&
+        if (!is_kernels(reader, node.frame) && reader->names->frames[node.frame].is_named &&
             ky_trace_frame(reader->trace, node.frame)->role != KY_FRAME_CUT)
             function = function_at(reader, node.frame, 0);
     }
@@ -223,8 +233,13 @@ void ky_stack_functions(KyStackReader *reader, uint32_t stack, KyFunctions *func
     }
 }
 
-void ky_append_function(const KyStackReader *reader, uint32_t function, KyText *out)
+bool ky_append_function(const KyStackReader *reader, uint32_t function, uint32_t label, KyText *out)
 {
-    if (function)
-        ky_text_printf(out, " in `%s`", ky_texts_get(&reader->texts, function));
+    const KyTrace *trace = reader->trace;
+    const char *name = ky_texts_get(&reader->texts, function);
+    if (!function ||
+        strcmp(name, ky_trace_text(trace, trace->labels.items[label].process_name)) == 0)
+        return false;
+    ky_text_printf(out, " in `%s`", name);
+    return true;
 }

@@ -17,8 +17,9 @@ typedef enum {
     KY_SIGN_FAULT = 1 << 10,
     KY_SIGN_SWAP = 1 << 11,
     KY_SIGN_UNAWAITED = 1 << 12, /* of a disk request that its thread does not wait for */
-    KY_SIGN_SIGNAL = 1 << 13,    /* these two are of a wake-up */
+    KY_SIGN_SIGNAL = 1 << 13,    /* these three are of a wake-up */
     KY_SIGN_TIMER = 1 << 14,
+    KY_SIGN_EXIT = 1 << 15,
 } KySign;
 
 /* Remembers what it has read. Set the first two, and zero the rest. */
@@ -37,11 +38,12 @@ uint32_t ky_stack_signs(KyStackReader *reader, uint32_t stack);
 /* A function is one of the reader's texts, or 0 if there is none. Unnamed code is its module. */
 typedef KY_ARRAY(uint32_t) KyFunctions;
 
-/* The innermost that is the program's own, or failing that the best there is. */
+/* The innermost that is the program's own, or failing that any named one outside the kernel. */
 uint32_t ky_stack_function(KyStackReader *reader, uint32_t stack);
 
 /* Replaces the list with the program's own, outermost first. */
 void ky_stack_functions(KyStackReader *reader, uint32_t stack, KyFunctions *functions);
 
-/* Appends " in `function`", or nothing for 0. */
-void ky_append_function(const KyStackReader *reader, uint32_t function, KyText *out);
+/* Appends " in `function`", unless it is 0 or only the name of the label's own program. */
+bool ky_append_function(const KyStackReader *reader, uint32_t function, uint32_t label,
+                        KyText *out);

@@ -35,7 +35,7 @@ static void add_to_sum(KyWaitSum *sum, uint32_t thread, int64_t from_ns, int64_t
 static Place *place_of(Search *search, const KyWait *wait, KyStallKind kind)
 {
     KyScene *scene = search->scene;
-    const uint32_t function = ky_stack_function(&scene->stacks, wait->run->span.stack);
+    const uint32_t function = ky_wait_function(scene, wait);
     const uint32_t key[] = {scene->trace->labels.items[wait->run->span.label].process_name,
                             function, kind};
     KyMapEntry *entry = ky_map_insert(&search->place_numbers, ky_hash_bytes(key, sizeof key));
@@ -44,33 +44,6 @@ static Place *place_of(Search *search, const KyWait *wait, KyStallKind kind)
         entry->number = search->places.count;
     }
     return &search->places.items[entry->number - 1];
-}
-
-/* A wait that looks like a stall may still be a thread's way of having nothing to do. */
-static bool is_idle_after_all(KyScene *scene, const KyWait *wait, KyStallKind kind)
-{
-    KyChain chain;
-    if (kind == KY_STALL_UNSEEN)
-        return !ky_chain_guess(scene, wait, &chain);
-    ky_chain_follow(scene, wait, &chain);
-
-    /* The first waker that did not wait where the victim did. */
-    size_t link = 1;
-    while (link < chain.count && chain.waits[link].run->span.stack == wait->run->span.stack)
-        link++;
-    const KyWait *held = link < chain.count ? &chain.waits[link] : &chain.last_wait;
-    if (!held->run || held->kind < KY_WAIT_IS_IDLE || held->signs & KY_SIGN_FULL ||
-        ky_wait_follows_request(scene, held))
-        return false;
-    if (kind != KY_STALL_LOCK)
-        return !(held->signs & KY_SIGN_NETWORK);
-
-    /* In some pools one worker waits for work with a lock held, and the rest queue for that. It
-     * then waits in the function in which they do. */
-    return wait->run->span.stack != KY_NONE && held->run->span.stack != KY_NONE &&
-           ky_stack_function(&scene->stacks, held->run->span.stack) ==
-               ky_stack_function(&scene->stacks, wait->run->span.stack) &&
-           (held->kind == KY_WAIT_IS_IDLE || !(held->signs & KY_SIGN_NETWORK));
 }
 
 static void add_wait(Search *search, const KyWait *wait)
@@ -82,7 +55,8 @@ static void add_wait(Search *search, const KyWait *wait)
         return;
     const KyVerdict verdict = ky_judge_wait(scene, &search->pools, wait);
     const bool is_long = ky_wait_ns(wait) >= KY_LONG_WAIT_NS;
-    if (verdict.kind == KY_STALL_NONE || (is_long && is_idle_after_all(scene, wait, verdict.kind)))
+    if (verdict.kind == KY_STALL_NONE ||
+        (is_long && ky_wait_is_idle_after_all(scene, wait, verdict.kind)))
         return;
     Place *place = place_of(search, wait, verdict.kind);
     if (place->all.last_thread != wait->thread)
@@ -136,11 +110,6 @@ static int compare_places(const void *a, const void *b)
     return (first < second) - (first > second);
 }
 
-static uint32_t function_of(KyScene *scene, const KyWait *wait)
-{
-    return ky_stack_function(&scene->stacks, wait->run->span.stack);
-}
-
 static void add_stall(Search *search, const Place *place)
 {
     KyScene *scene = search->scene;
@@ -157,8 +126,7 @@ static void add_stall(Search *search, const Place *place)
     /* Of those that queued in one place, the first is the one whose waker tells why. */
     KyChain *chain = &stall.chain;
     while (chain->count > 1 && chain->waits[1].kind == wait.kind && stall.sum.count > 1 &&
-           chain->waits[1].run->span.stack == wait.run->span.stack &&
-           function_of(scene, &chain->waits[1]) == place->function)
+           chain->waits[1].run->span.stack == wait.run->span.stack)
         memmove(chain->waits, chain->waits + 1, --chain->count * sizeof *chain->waits);
     KY_ARRAY_PUSH(&search->stalls, stall);
 }
@@ -174,9 +142,13 @@ static bool is_link_of(const KyStall *stall, const KyStall *other)
 
 static bool have_one_cause(const KyTrace *trace, const KyChain *a, const KyChain *b)
 {
+    if (ky_overlap_ns(a->from_ns, a->to_ns, b->from_ns, b->to_ns) == 0)
+        return false;
+    if (a->waits[0].signs & b->waits[0].signs & KY_SIGN_SIGNAL)
+        return trace->threads.items[a->waits[0].thread].process ==
+               trace->threads.items[b->waits[0].thread].process;
     return a->label != KY_NONE && b->label != KY_NONE && a->cause == b->cause &&
-           trace->labels.items[a->label].thread == trace->labels.items[b->label].thread &&
-           ky_overlap_ns(a->from_ns, a->to_ns, b->from_ns, b->to_ns) > 0;
+           trace->labels.items[a->label].thread == trace->labels.items[b->label].thread;
 }
 
 /* A chain is told once, from its victim, and a cause once, from its worst victim. */
@@ -203,11 +175,23 @@ static void fold_stalls(Search *search)
     }
 }
 
-static bool tells_of_cause(const KyFinding *finding, const KyChain *chain, const KyTraceLabel *root)
+/* A burst of several threads or processes is blamed on their process or their parent. */
+static bool is_about(const KyTrace *trace, const KyFinding *finding, const KyChain *chain)
+{
+    const KyTraceLabel *root = &trace->labels.items[chain->label];
+    if (finding->tid != KY_ID_UNKNOWN)
+        return finding->pid == root->pid && finding->tid == root->tid;
+    return finding->pid != KY_ID_UNKNOWN &&
+           (finding->pid == root->pid ||
+            (root->process != KY_NONE && chain->cause != KY_CAUSE_STORAGE &&
+             finding->pid == trace->processes.items[root->process].parent_pid));
+}
+
+static bool tells_of_cause(const KyTrace *trace, const KyFinding *finding, const KyChain *chain)
 {
     static const char *const of_running[] = {"cpu-spike", "saturated-thread", NULL};
     static const char *const of_storage[] = {"slow-disk", "slow-fsync", "hard-faults", NULL};
-    if (finding->pid != root->pid || (finding->tid != root->tid && finding->tid != KY_ID_UNKNOWN) ||
+    if (!is_about(trace, finding, chain) ||
         ky_overlap_ns(finding->from_ns, finding->to_ns, chain->from_ns, chain->to_ns) == 0)
         return false;
     for (const char *const *kind = chain->cause == KY_CAUSE_STORAGE ? of_storage : of_running;
@@ -220,15 +204,15 @@ static bool tells_of_cause(const KyFinding *finding, const KyChain *chain, const
 
 /* The stall says more than a finding about its cause alone, and takes its place and its rank,
  * unless it is a small part of that. Returns the cost. */
-static int64_t take_over(KyScene *scene, KyStall *stall, const KyTraceLabel *root)
+static int64_t take_over(KyScene *scene, KyStall *stall)
 {
     const KyFindings *findings = scene->examination->findings;
     const int64_t own_ns = stall->sum.lost_ns + stall->others_ns;
     const bool is_storage = stall->chain.cause == KY_CAUSE_STORAGE;
     int64_t cost_ns = own_ns;
-    for (size_t i = findings->count; root && i-- > 0;) {
+    for (size_t i = findings->count; stall->chain.label != KY_NONE && i-- > 0;) {
         const KyFinding *finding = &findings->items[i];
-        if (!tells_of_cause(finding, &stall->chain, root) ||
+        if (!tells_of_cause(scene->trace, finding, &stall->chain) ||
             finding->cost_ns > own_ns * (is_storage ? 2 : 10))
             continue;
         cost_ns = KY_MAX(cost_ns, finding->cost_ns);
@@ -244,7 +228,7 @@ static void report(KyScene *scene, KyStall *stall)
     const uint32_t label = stall->chain.label;
     const KyTraceLabel *root = label == KY_NONE ? NULL : &scene->trace->labels.items[label];
     ky_chain_name(scene, &stall->chain);
-    const int64_t cost_ns = take_over(scene, stall, root);
+    const int64_t cost_ns = take_over(scene, stall);
     KyFinding *finding =
         ky_finding_add(scene->examination, "stall", stall->sum.from_ns, stall->sum.to_ns, cost_ns);
     if (root && root->tid != KY_ID_OUTSIDE) {

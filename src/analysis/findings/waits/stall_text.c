@@ -3,8 +3,17 @@
 
 static void append_where(KyScene *scene, const KyWait *wait, KyText *out)
 {
-    ky_append_function(&scene->stacks, ky_stack_function(&scene->stacks, wait->run->span.stack),
-                       out);
+    ky_append_function(&scene->stacks, ky_wait_function(scene, wait), wait->run->span.label, out);
+}
+
+/* One that has the victim's name needs its id. */
+static void append_waker(const KyScene *scene, const KyChain *chain, uint32_t label, KyText *out)
+{
+    const KyTraceLabel *labels = scene->trace->labels.items;
+    ky_append_thread(scene->trace, label, false, out);
+    if (ky_has_own_name(&labels[label]) &&
+        labels[label].thread_name == labels[chain->waits[0].run->span.label].thread_name)
+        ky_text_printf(out, " (thread %u)", labels[label].tid);
 }
 
 static void tell_victim(KyScene *scene, const KyStall *stall, KyText *out)
@@ -19,8 +28,9 @@ static void tell_victim(KyScene *scene, const KyStall *stall, KyText *out)
         ky_text_printf(out, " waited %u times", sum->count);
     else
         ky_text_printf(out, " waited %s", ky_rough_duration(ky_wait_ns(wait)).text);
-    ky_append_function(&scene->stacks, stall->function, out);
-    if (stall->is_contention || (!stall->function && stall->verdict.kind == KY_STALL_LOCK))
+    const bool has_place =
+        ky_append_function(&scene->stacks, stall->function, wait->run->span.label, out);
+    if (stall->is_contention || (!has_place && stall->verdict.kind == KY_STALL_LOCK))
         ky_text_append(out, " for a lock");
     if (stall->verdict.kind == KY_STALL_FULL)
         ky_text_append(out, " for room to write");
@@ -58,16 +68,15 @@ static void tell_cause(KyScene *scene, const KyStall *stall, KyText *out)
         ky_text_append(out, "spent that time");
     else
         ky_text_printf(out, "spent %s of that time", ky_rough_duration(chain->cause_ns).text);
-    ky_text_append(out, chain->cause == KY_CAUSE_RUNNING && !chain->function
-                            ? " running"
-                            : doings[chain->cause]);
+    ky_text_append(out, doings[chain->cause]);
     if (chain->last_wait.signs & (KY_SIGN_FSYNC | KY_SIGN_FAULT))
         ky_text_append(out, chain->last_wait.signs & KY_SIGN_FSYNC ? " to flush" : " to page in");
-    ky_append_function(&scene->stacks, chain->function, out);
-    if (chain->inner_function) {
-        ky_text_append(out, ", mostly");
-        ky_append_function(&scene->stacks, chain->inner_function, out);
-    }
+    const bool has_place = ky_append_function(&scene->stacks, chain->function, chain->label, out);
+    if (!has_place && chain->cause == KY_CAUSE_RUNNING)
+        ky_text_append(out, " running");
+    if (chain->inner_function)
+        ky_text_printf(out, ", mostly in `%s`",
+                       ky_texts_get(&scene->stacks.texts, chain->inner_function));
     if (stall->burst_ns > 0)
         ky_text_printf(out, ", as part of %s of work", ky_rough_duration(stall->burst_ns).text);
 }
@@ -82,18 +91,20 @@ static void tell_wakers(KyScene *scene, const KyStall *stall, KyText *out)
         ky_text_append(out, " It was woken by ");
     if (chain->count > 1) {
         const KyWait *second = &chain->waits[1];
-        ky_append_thread(scene->trace, chain->waits[0].wake_up->label, false, out);
+        append_waker(scene, chain, chain->waits[0].wake_up->label, out);
         ky_text_append(out, second->kind == KY_WAIT_IS_NONE ? ", which had just been started"
                                                             : ", which itself waited");
+        if (second->kind == KY_WAIT_IS_JOIN)
+            ky_text_append(out, " for a child");
         if (second->kind != KY_WAIT_IS_NONE)
             append_where(scene, second, out);
         ky_text_append(out, ". That was woken by ");
         if (chain->count > 2) {
-            ky_append_thread(scene->trace, second->wake_up->label, false, out);
+            append_waker(scene, chain, second->wake_up->label, out);
             ky_text_append(out, chain->count > 3 ? ", and so on back to " : ", and that by ");
         }
     }
-    ky_append_thread(scene->trace, chain->label, false, out);
+    append_waker(scene, chain, chain->label, out);
     if (chain->cause != KY_CAUSE_UNKNOWN) {
         ky_text_append(out, ", which ");
         tell_cause(scene, stall, out);
@@ -106,8 +117,9 @@ static void tell_without_waker(KyScene *scene, const KyStall *stall, KyText *out
     const KyWait *wait = &stall->chain.waits[0];
     if (stall->chain.label != KY_NONE) {
         ky_text_append(out, " No wake-up tells why, but ");
-        ky_append_thread(scene->trace, stall->chain.label, false, out);
-        ky_text_append(out, " set to work just then, and ");
+        append_waker(scene, &stall->chain, stall->chain.label, out);
+        ky_text_append(out, stall->chain.cause <= KY_CAUSE_READY ? " set to work just then, and "
+                                                                 : " stopped just then too, and ");
         tell_cause(scene, stall, out);
         ky_text_append(out, ".");
     } else if (stall->verdict.kind == KY_STALL_NETWORK) {

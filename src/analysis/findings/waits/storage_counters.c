@@ -147,9 +147,9 @@ static Excess report_faults(KyExamination *examination)
         ky_text_printf(&text, "`%s`", ky_trace_text(trace, worst.series->instance));
     else
         ky_text_append(&text, "The machine");
-    ky_text_printf(&text, " had %s hard faults in %s, up to %s a second. They cost about %s.",
+    ky_text_printf(&text, " had %s hard faults in %s, up to %s a second.",
                    ky_format_number(worst.total, 0).text, ky_rough_duration(worst.length_ns).text,
-                   ky_format_number(worst.peak, 0).text, ky_rough_duration(worst.lost_ns).text);
+                   ky_format_number(worst.peak, 0).text);
     report(examination, "hard-faults", &worst, ky_text_steal(&text),
            "Record with --profile cpu,faults to see which files and functions they are in.");
     return worst;

@@ -202,8 +202,7 @@ static size_t add_call(KyStorageWait call, bool needs_blocks, const KyStorageWai
         if (call.span.stack == KY_NONE)
             call.span.stack = block->span.stack;
     }
-    const bool is_blocked = call.kind != KY_STORAGE_DISK || !needs_blocks ||
-                            blocked_ns * 4 >= call.span.to_ns - call.span.from_ns;
+    const bool is_blocked = !needs_blocks || blocked_ns * 4 >= call.span.to_ns - call.span.from_ns;
 
     /* A file that was opened with O_SYNC flushes in each write. */
     if (call.kind == KY_STORAGE_DISK && flushing_ns * 2 > blocked_ns)
@@ -213,6 +212,7 @@ static size_t add_call(KyStorageWait call, bool needs_blocks, const KyStorageWai
     for (size_t i = first; !is_blocked && i < past; i++) {
         KY_ARRAY_PUSH(waits, blocks->items[i]);
         waits->items[waits->count - 1].path = call.path;
+        waits->items[waits->count - 1].access = call.access;
     }
     return past;
 }
@@ -222,7 +222,8 @@ void ky_storage_waits_find(KyScene *scene, KyStorageWaits *waits)
     const KyTrace *trace = scene->trace;
     KyStorageWaits blocks = {0}, calls = {0};
     add_blocked_runs(scene, &blocks);
-    if (!do_runs_tell(scene, &blocks))
+    const bool has_every_block = do_runs_tell(scene, &blocks);
+    if (!has_every_block)
         add_requests(scene, &blocks);
     const bool has_blocks =
         trace->disk_ios.count > 0 || (trace->summary.is_of_linux && trace->runs.count > 0);
@@ -238,7 +239,12 @@ void ky_storage_waits_find(KyScene *scene, KyStorageWaits *waits)
                is_before(&blocks.items[next], call->thread, call->span.from_ns);
              next++)
             KY_ARRAY_PUSH(waits, blocks.items[next]);
-        next = add_call(*call, has_blocks, &blocks, next, waits);
+
+        /* A flush also waits for requests of the file system's own threads. */
+        const bool needs_blocks = call->kind == KY_STORAGE_DISK
+                                      ? has_blocks
+                                      : call->kind == KY_STORAGE_FSYNC && has_every_block;
+        next = add_call(*call, needs_blocks, &blocks, next, waits);
     }
     for (; next < blocks.count; next++)
         KY_ARRAY_PUSH(waits, blocks.items[next]);

@@ -33,3 +33,6 @@ KyVerdict ky_judge_wait(KyScene *scene, const KyPools *pools, const KyWait *wait
 
 /* Whether the thread had woken its waker just before it began to wait. */
 bool ky_wait_follows_request(KyScene *scene, const KyWait *wait);
+
+/* A second look at a long wait that was judged a stall, by where its chain of wakers leads. */
+bool ky_wait_is_idle_after_all(KyScene *scene, const KyWait *wait, KyStallKind kind);
