@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/escape.h"
 #include "export/call_tree.h"
 
 /* The format has no way to quote, so what has a meaning there is spelled out: a semicolon, and
@@ -20,15 +21,14 @@ static void append_frame(KyText *line, const char *name)
 }
 
 /* flamegraph.pl takes a line that ends in two numbers for a difference of two profiles. */
-static void append_line(KyText *out, const KyText *line, uint64_t count)
+static void append_stack(KyText *out, const KyText *line)
 {
     size_t tail = line->count;
     while (tail > 0 && strchr("0123456789.", line->items[tail - 1]))
         tail--;
     const bool ends_in_number = tail > 0 && tail < line->count && line->items[tail - 1] == ' ';
     ky_text_append_bytes(out, line->items, tail - ends_in_number);
-    ky_text_printf(out, "%s%s %" PRIu64 "\n", ends_in_number ? "\\x20" : "", line->items + tail,
-                   count);
+    ky_text_printf(out, "%s%s", ends_in_number ? "\\x20" : "", line->items + tail);
 }
 
 bool ky_write_folded(const KyExportJob *job, KyError *error)
@@ -48,12 +48,39 @@ bool ky_write_folded(const KyExportJob *job, KyError *error)
         append_frame(&line, ky_profile_text(&profile, call->name));
         ky_text_append(&line, call->kind == KY_CALL_KERNEL ? KY_KERNEL_SUFFIX : "");
         lengths[call->depth + 1] = line.count;
-        if (call->self_count > 0)
-            append_line(&job->output->text, &line, call->self_count);
+        if (call->self_count > 0) {
+            append_stack(&job->output->text, &line);
+            ky_text_printf(&job->output->text, " %" PRIu64 "\n", call->self_count);
+        }
     }
     free(lengths);
     ky_text_clear(&line);
     KY_ARRAY_CLEAR(&tree);
     ky_profile_clear(&profile);
     return true;
+}
+
+/* Most readers take only whole numbers, so these are thousandths of the unit. */
+void ky_write_folded_diff(const KyFlameDiff *flame, KyOutput *output)
+{
+    KyText line = {0}, name = {0};
+    size_t *lengths = ky_alloc(flame->depth_count + 1, sizeof *lengths);
+    for (size_t i = 1; i < flame->nodes.count && ky_output_step(output); i++) {
+        const KyFlameDiffNode *node = &flame->nodes.items[i];
+        ky_text_reset(&name);
+        ky_escape_display(&name, node->name);
+        line.count = lengths[node->depth];
+        ky_text_append(&line, node->depth > 1 ? ";" : "");
+        append_frame(&line, ky_text_string(&name));
+        lengths[node->depth + 1] = line.count;
+        if (node->self[KY_BEFORE] > 0 || node->self[KY_AFTER] > 0) {
+            append_stack(&output->text, &line);
+            ky_text_printf(&output->text, " %s %s\n",
+                           ky_format_fixed(1000 * node->self[KY_BEFORE], 0).text,
+                           ky_format_fixed(1000 * node->self[KY_AFTER], 0).text);
+        }
+    }
+    free(lengths);
+    ky_text_clear(&name);
+    ky_text_clear(&line);
 }

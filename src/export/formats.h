@@ -1,6 +1,7 @@
 /* What a format's writer is given, and the writers. Private to this folder. */
 #pragma once
 
+#include "analysis/compare/compare.h"
 #include "export/export.h"
 #include "export/output.h"
 
@@ -32,6 +33,8 @@ bool ky_write_pprof(const KyExportJob *job, KyError *error);
 bool ky_write_speedscope(const KyExportJob *job, KyError *error);
 bool ky_write_firefox(const KyExportJob *job, KyError *error);
 bool ky_write_perfetto(const KyExportJob *job, KyError *error);
+
+void ky_write_folded_diff(const KyFlameDiff *flame, KyOutput *output);
 
 bool ky_write_openmetrics(const KyExportJob *job, KyError *error);
 bool ky_write_pdh_csv(const KyExportJob *job, KyError *error);

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "base/number.h"
 #include "trace/names.h"
 
 enum { KY_BEFORE, KY_AFTER, KY_SIDE_COUNT };
@@ -56,6 +57,9 @@ typedef struct {
 
 /* Of `before`. NaN if either is missing, or if it grew from 0. */
 double ky_change_percent(const KyChange *change);
+
+/* Such as "+30.2%"; "" if there is no percentage. */
+KyShortText ky_change_percent_text(const KyChange *change);
 
 /* Whether it grew by the floor and by more than that, or from 0. This is a regression unless it is
  * also steady. */

@@ -1,5 +1,6 @@
 /* Whether a change is large enough to matter, and too large to be chance. */
 #include <math.h>
+#include <stdio.h>
 
 #include "analysis/compare/inner.h"
 #include "base/number.h"
@@ -22,6 +23,16 @@ double ky_change_percent(const KyChange *change)
     if (change->before == 0)
         return change->after == 0 ? 0 : NAN;
     return 100 * (change->after - change->before) / fabs(change->before);
+}
+
+KyShortText ky_change_percent_text(const KyChange *change)
+{
+    const double percent = ky_change_percent(change);
+    KyShortText result = {""};
+    if (isfinite(percent))
+        snprintf(result.text, sizeof result.text, "%s%.40s%%", percent >= 0.05 ? "+" : "",
+                 ky_format_fixed(fabs(percent) < 0.05 ? 0 : percent, 1).text);
+    return result;
 }
 
 bool ky_change_exceeds(const KyChange *change, double percent)
