@@ -1,14 +1,12 @@
 /* `kymo export`: part of a trace, in another tool's format. */
 #include "export/export.h"
 
-#include <errno.h>
-#include <string.h>
-
-#include "app/export_file.h"
 #include "base/file.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/export_output.h"
 #include "cli/open_trace.h"
+#include "cli/query_options.h"
 #include "export/derived_counters.h"
 
 static bool choose_format(const KyArguments *arguments, KyExportRequest *request, KyError *error)
@@ -29,96 +27,25 @@ static bool choose_format(const KyArguments *arguments, KyExportRequest *request
     return false;
 }
 
-static bool print_piece(KyText *piece, KyError *error)
-{
-    ky_console_write(piece);
-    return ky_console_flush(error);
-}
-
-/* Refuses now what it can, since a trace and its names may take long to load. */
 static bool choose_output(const KyArguments *arguments, KyExportRequest *request, KyError *error)
 {
-    const char *path = request->path = ky_argument(arguments, "output");
-    if (!path || *path == '\0') {
+    request->path = ky_argument(arguments, "output");
+    if (!request->path || *request->path == '\0') {
         ky_error_set(error, KY_ERROR_USAGE, "give -o with the name of a file, or -o - for stdout");
         return false;
     }
-    if (!choose_format(arguments, request, error))
-        return false;
-    if (strcmp(path, "-") == 0) {
-        request->stream = print_piece;
-        if (!request->format->is_text)
-            ky_error_set(error, KY_ERROR_USAGE, "the format %s is binary, and needs a file for -o",
-                         request->format->name);
-        return request->format->is_text;
-    }
-    if (!ky_check_export_path(path, arguments->operands.items[0], error))
-        return false;
-    const KyExportFormat *implied = ky_export_format_of_path(path);
-    if (implied && implied != request->format)
-        ky_console_warn("%s gets the format %s, whose usual extension is %s", path,
-                        request->format->name, request->format->extension);
-    if (!ky_path_exists(path) || ky_path_is_folder(path))
-        return true;
-    KyError fault = {0};
-    ky_file_close(ky_file_open(path, &fault), NULL);
-    if (fault.code == KY_ERROR_UNSUPPORTED) {
-        ky_error_set(error, fault.code,
-                     "cannot write %s: it is a pipe or device; -o - writes to stdout", path);
-        return false;
-    }
-    if (request->replace)
-        return true;
-    ky_error_set_errno(error, EEXIST, "cannot create %s", path);
-    return false;
+    return choose_format(arguments, request, error) &&
+           ky_cli_prepare_output(request, arguments->operands.items[0], error);
 }
 
-static bool parse_query(const KyArguments *arguments, KyQuery *query, KyError *error)
-{
-    KyStrings filters = {0};
-    ky_argument_list(arguments, "where", &filters);
-    bool is_parsed = true;
-    for (size_t i = 0; is_parsed && i < filters.count; i++)
-        is_parsed = ky_query_parse_filter(query, filters.items[i], error);
-    ky_strings_clear(&filters);
-    if (!is_parsed) {
-        ky_error_prefix(error, "--where");
-        return false;
-    }
-    if (!ky_argument_duration(arguments, "from", 0, &query->from_ns, error) ||
-        !ky_argument_duration(arguments, "to", 0, &query->to_ns, error))
-        return false;
-    if (query->from_ns >= query->to_ns)
-        ky_error_set(error, KY_ERROR_USAGE, "--to must be later than --from");
-    return query->from_ns < query->to_ns;
-}
-
-typedef struct {
-    KyBell *bell;
-    KyCancel cancel;
-} Interrupts;
-
-static void await_interrupt(void *context)
-{
-    Interrupts *interrupts = context;
-    while (!ky_bell_wait(interrupts->bell, KY_NEVER))
-        continue;
-    ky_cancel_request(&interrupts->cancel);
-}
-
-/* Ctrl+C cancels the export, which then leaves no partial file behind. */
 static bool export_to_file(KyExportRequest request, KyError *error)
 {
-    Interrupts interrupts = {.bell = ky_bell_new()};
-    KyWorker *worker = ky_worker_start("kymo-interrupt", await_interrupt, &interrupts, NULL);
-    ky_console_catch_interrupts(worker ? interrupts.bell : NULL);
+    KyInterrupts interrupts;
+    ky_interrupts_begin(&interrupts);
     request.cancel = &interrupts.cancel;
     KyExportSummary summary;
     const bool is_done = ky_export(&request, &summary, error);
-    ky_console_catch_interrupts(NULL);
-    ky_bell_ring(interrupts.bell);
-    ky_worker_join(worker);
-    ky_bell_free(interrupts.bell);
+    ky_interrupts_end(&interrupts);
     if (!is_done)
         return false;
 
@@ -158,12 +85,12 @@ static int run(const KyArguments *arguments, KyError *error)
                                .keeps_idle = ky_argument(arguments, "idle") != NULL,
                                .merges_by_name = ky_argument(arguments, "by-name") != NULL,
                                .replace = ky_argument(arguments, "force") != NULL};
-    const bool is_done = parse_query(arguments, &query, error) &&
+    const bool is_done = ky_cli_parse_query(arguments, &query, error) &&
+                         ky_cli_parse_range(arguments, &query, error) &&
                          choose_output(arguments, &request, error) &&
                          export_trace(arguments, request, error);
     ky_query_clear(&query);
-    if (error->code == KY_ERROR_EXISTS)
-        ky_error_append(error, "; choose another name, or add --force to replace it");
+    ky_cli_advise_force(error);
     return is_done ? KY_EXIT_OK : ky_exit_status(error);
 }
 

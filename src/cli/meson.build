@@ -24,10 +24,12 @@ cli_sources = files(
   # Reading.
   'explain.c',
   'export.c',
+  'export_output.c',
   'info.c',
   'merge.c',
   'open_names.c',
   'open_trace.c',
+  'query_options.c',
   'report.c',
   'result_output.c',
 

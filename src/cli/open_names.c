@@ -58,14 +58,15 @@ static void load_in_sight(Load *load, KyCancel *cancel)
     ky_text_clear(&line);
 }
 
-KyNames *ky_cli_load_names(const KyTrace *trace, const KyArguments *arguments)
+static KyNames *search(const char *path, const KyTrace *trace, const KyArguments *arguments,
+                       bool names_path)
 {
     KyStrings paths = {0};
     ky_argument_list(arguments, "symbols", &paths);
     KyCancel cancel = {0};
     Load load = {.trace = trace, .bell = ky_bell_new()};
     load.search = (KySymbolSearch){.paths = &paths,
-                                   .trace_path = arguments->operands.items[0],
+                                   .trace_path = path,
                                    .cancel = &cancel,
                                    .note_module = note_module,
                                    .context = &load};
@@ -80,7 +81,18 @@ KyNames *ky_cli_load_names(const KyTrace *trace, const KyArguments *arguments)
     KyStrings warnings = {0};
     ky_stack_warnings(trace, names, &warnings);
     for (size_t i = 0; i < warnings.count; i++)
-        ky_console_warn("%s", warnings.items[i]);
+        ky_console_warn("%s%s%s", names_path ? path : "", names_path ? ": " : "",
+                        warnings.items[i]);
     ky_strings_clear(&warnings);
     return names;
+}
+
+KyNames *ky_cli_load_names(const KyTrace *trace, const KyArguments *arguments)
+{
+    return search(arguments->operands.items[0], trace, arguments, false);
+}
+
+KyNames *ky_cli_load_names_at(const char *path, const KyTrace *trace, const KyArguments *arguments)
+{
+    return search(path, trace, arguments, true);
 }

@@ -47,10 +47,9 @@ static void add_remedy(const KyImportExcess *excess, const KyScope *scope, KyErr
     ky_error_append(error, " raise --memory-limit");
 }
 
-KyTrace *ky_cli_open_trace(const KyArguments *arguments, KyScope scope, bool prefers_whole,
-                           KyError *error)
+KyTrace *ky_cli_open_trace_at(const char *path, const KyArguments *arguments, KyScope scope,
+                              bool prefers_whole, KyError *error)
 {
-    const char *path = arguments->operands.items[0];
     KyLogOptions given;
     if (!ky_cli_log_options(arguments, &given, error))
         return NULL;
@@ -77,4 +76,66 @@ KyTrace *ky_cli_open_trace(const KyArguments *arguments, KyScope scope, bool pre
         ky_console_warn("%s %s", path, warnings.items[i]);
     ky_strings_clear(&warnings);
     return trace;
+}
+
+KyTrace *ky_cli_open_trace(const KyArguments *arguments, KyScope scope, bool prefers_whole,
+                           KyError *error)
+{
+    return ky_cli_open_trace_at(arguments->operands.items[0], arguments, scope, prefers_whole,
+                                error);
+}
+
+/* The one that records the table, or NULL. */
+static const char *profile_of(const char *table)
+{
+    static const char *const profiles[][2] = {
+        {"cpu-sampled", "cpu"},
+        {"cpu-precise", "waits"},
+        {"thread-states", "waits"},
+        {"interrupts", "interrupts"},
+        {"disk", "disk"},
+        {"files", "files"},
+        {"faults", "faults"},
+        {"network", "network"},
+        {"virtual-memory", "virtual-memory"},
+        {"heap", "heap"},
+        {"cpu-idle", "power"},
+        {"cpu-frequency", "power"},
+    };
+    for (size_t i = 0; i < KY_COUNT_OF(profiles); i++) {
+        if (strcmp(table, profiles[i][0]) == 0)
+            return profiles[i][1];
+    }
+    return NULL;
+}
+
+static bool is_about_another_profile(const char *notice, const char *profile)
+{
+    static const char mention[] = "profile '";
+    const char *name = strstr(notice, mention);
+    if (!name)
+        return false;
+    name += strlen(mention);
+    return !profile || strncmp(name, profile, strlen(profile)) != 0;
+}
+
+void ky_cli_explain_absence(const KyTrace *trace, const char *table)
+{
+    const char *profile = profile_of(table);
+    if (trace->summary.log_format) {
+        ky_console_warn("a counter log has only the table 'counters'");
+        return;
+    }
+    ky_console_warn("nothing was recorded for the table '%s'", table);
+    for (size_t i = 0; i < trace->notices.count; i++) {
+        const char *notice = ky_trace_text(trace, trace->notices.items[i]);
+        if (!is_about_another_profile(notice, profile))
+            ky_console_warn("%s", notice);
+    }
+    if (strcmp(table, "cpu-sampled") == 0)
+        ky_console_warn("samples need the profile 'cpu', and something that runs meanwhile; "
+                        "'kymo doctor' says whether this user can take them");
+    else if (profile)
+        ky_console_warn("its rows need 'kymo record --profile %s', and such activity meanwhile",
+                        profile);
 }

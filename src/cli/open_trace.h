@@ -28,3 +28,11 @@ KyTrace *ky_cli_open_trace(const KyArguments *arguments, KyScope scope, bool pre
 /* Searches as --symbols says, for the trace that is the first operand. It warns if many stacks are
  * truncated, or many samples are left without a name. */
 KyNames *ky_cli_load_names(const KyTrace *trace, const KyArguments *arguments);
+
+/* The same two for a command with several traces. Every warning names the path. */
+KyTrace *ky_cli_open_trace_at(const char *path, const KyArguments *arguments, KyScope scope,
+                              bool prefers_whole, KyError *error);
+KyNames *ky_cli_load_names_at(const char *path, const KyTrace *trace, const KyArguments *arguments);
+
+/* Warns that the trace has nothing for the table, and says how to record that. */
+void ky_cli_explain_absence(const KyTrace *trace, const char *table);

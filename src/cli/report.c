@@ -7,34 +7,10 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/open_trace.h"
+#include "cli/query_options.h"
 #include "cli/result_output.h"
 
 enum { DEFAULT_ROW_COUNT = 50, DEFAULT_CHILD_COUNT = 3 };
-
-static const struct {
-    const char *option;
-    bool (*parse)(KyQuery *query, const char *text, KyError *error);
-} list_options[] = {
-    {"by", ky_query_parse_keys},
-    {"columns", ky_query_parse_columns},
-    {"where", ky_query_parse_filter},
-    {"sort", ky_query_parse_sort},
-};
-
-static bool parse_lists(const KyArguments *arguments, KyQuery *query, KyError *error)
-{
-    for (size_t n = 0; n < arguments->options.count; n++) {
-        const KyGivenOption *given = &arguments->options.items[n];
-        for (size_t i = 0; i < KY_COUNT_OF(list_options); i++) {
-            if (strcmp(given->name, list_options[i].option) == 0 &&
-                !list_options[i].parse(query, given->value, error)) {
-                ky_error_prefix(error, "--%s", given->name);
-                return false;
-            }
-        }
-    }
-    return true;
-}
 
 static bool apply_preset(const KyArguments *arguments, KyResultFormat format, KyQuery *query,
                          KyError *error)
@@ -55,15 +31,12 @@ static bool apply_preset(const KyArguments *arguments, KyResultFormat format, Ky
 
 static bool parse_shape(const KyArguments *arguments, KyQuery *query, KyError *error)
 {
-    static const char *const shapes[] = {"flat", "tree", "inverted", "inclusive", NULL};
-    int shape = (int)query->shape;
-    if (!ky_argument_choice(arguments, "shape", shapes, &shape, error))
+    if (!ky_cli_parse_shape(arguments, query, error))
         return false;
-    query->shape = (KyShape)shape;
     if (query->shape == KY_SHAPE_FLAT || query->keys.count > 0)
         return true;
     ky_error_set(error, KY_ERROR_USAGE, "--shape %s needs --by, as in --by process,stack",
-                 shapes[shape]);
+                 ky_argument(arguments, "shape"));
     return false;
 }
 
@@ -74,70 +47,10 @@ static bool parse_limits(const KyArguments *arguments, KyResultFormat format, Ky
     int64_t top_count = format != KY_RESULT_TABLE ? 0
                         : is_tree                 ? DEFAULT_CHILD_COUNT
                                                   : DEFAULT_ROW_COUNT;
-    if (!ky_argument_integer(arguments, "top", 0, INT64_MAX, &top_count, error) ||
-        !ky_argument_duration(arguments, "from", 0, &query->from_ns, error) ||
-        !ky_argument_duration(arguments, "to", 0, &query->to_ns, error))
+    if (!ky_argument_integer(arguments, "top", 0, INT64_MAX, &top_count, error))
         return false;
     query->top_count = (uint64_t)top_count;
-    if (query->from_ns < query->to_ns)
-        return true;
-    ky_error_set(error, KY_ERROR_USAGE, "--to must be later than --from");
-    return false;
-}
-
-/* The one that records the table, or NULL. */
-static const char *profile_of(const char *table)
-{
-    static const char *const profiles[][2] = {
-        {"cpu-sampled", "cpu"},
-        {"cpu-precise", "waits"},
-        {"thread-states", "waits"},
-        {"interrupts", "interrupts"},
-        {"disk", "disk"},
-        {"files", "files"},
-        {"faults", "faults"},
-        {"network", "network"},
-        {"virtual-memory", "virtual-memory"},
-        {"heap", "heap"},
-        {"cpu-idle", "power"},
-        {"cpu-frequency", "power"},
-    };
-    for (size_t i = 0; i < KY_COUNT_OF(profiles); i++) {
-        if (strcmp(table, profiles[i][0]) == 0)
-            return profiles[i][1];
-    }
-    return NULL;
-}
-
-static bool is_about_another_profile(const char *notice, const char *profile)
-{
-    static const char mention[] = "profile '";
-    const char *name = strstr(notice, mention);
-    if (!name)
-        return false;
-    name += strlen(mention);
-    return !profile || strncmp(name, profile, strlen(profile)) != 0;
-}
-
-static void explain_absence(const KyTrace *trace, const char *table)
-{
-    const char *profile = profile_of(table);
-    if (trace->summary.log_format) {
-        ky_console_warn("a counter log has only the table 'counters'");
-        return;
-    }
-    ky_console_warn("nothing was recorded for the table '%s'", table);
-    for (size_t i = 0; i < trace->notices.count; i++) {
-        const char *notice = ky_trace_text(trace, trace->notices.items[i]);
-        if (!is_about_another_profile(notice, profile))
-            ky_console_warn("%s", notice);
-    }
-    if (strcmp(table, "cpu-sampled") == 0)
-        ky_console_warn("samples need the profile 'cpu', and something that runs meanwhile; "
-                        "'kymo doctor' says whether this user can take them");
-    else if (profile)
-        ky_console_warn("its rows need 'kymo record --profile %s', and such activity meanwhile",
-                        profile);
+    return ky_cli_parse_range(arguments, query, error);
 }
 
 static void explain_emptiness(const KyTrace *trace, const KyTable *table, const KyQuery *query,
@@ -150,7 +63,7 @@ static void explain_emptiness(const KyTrace *trace, const KyTable *table, const 
         ky_console_warn("--from is past the end of the trace, which lasts %s",
                         ky_format_duration(trace->summary.duration_ns).text);
     } else if (table->row_count == 0 && !is_recorded && strcmp(query->table, "diagnostics") != 0) {
-        explain_absence(trace, query->table);
+        ky_cli_explain_absence(trace, query->table);
     } else if (row_count == 0 && table->row_count > 0 && query->filters.count > 0) {
         ky_console_warn("no row matches; = takes a whole name in its own case, and ~ any part");
     }
@@ -192,10 +105,11 @@ static bool report_table(const KyArguments *arguments, KyResultFormat format, Ky
         return false;
     KyQuery query;
     ky_query_init(&query, schema->name);
-    const bool is_done =
-        parse_lists(arguments, &query, error) && apply_preset(arguments, format, &query, error) &&
-        parse_shape(arguments, &query, error) && parse_limits(arguments, format, &query, error) &&
-        print_report(arguments, &query, format, error);
+    const bool is_done = ky_cli_parse_query(arguments, &query, error) &&
+                         apply_preset(arguments, format, &query, error) &&
+                         parse_shape(arguments, &query, error) &&
+                         parse_limits(arguments, format, &query, error) &&
+                         print_report(arguments, &query, format, error);
     ky_query_clear(&query);
     return is_done;
 }
@@ -289,8 +203,7 @@ static int run(const KyArguments *arguments, KyError *error)
 static const KyOption options[] = {
     {"by", "COL,...", .help = "A row for each distinct combination of these"},
     {"columns", "COL,...", .help = "What to show; add :sum, :min, :max, :avg or :count"},
-    {"where", "\"COL OP VALUE\"",
-     .help = "Only rows that pass: = != < > or ~ (contains); repeatable"},
+    KY_WHERE_OPTION,
     {"from", "TIME", .help = "Only from this long after the trace's start"},
     {"to", "TIME", .help = "Only until this long after the trace's start"},
     {"sort", "COL,...", .help = "Amounts fall and the rest rise, unless :asc or :desc follows"},

@@ -12,6 +12,8 @@ typedef struct {
     const KyResult *result;
     size_t column_count;
     KyText line, cell;
+    KyCellWriter write; /* optional */
+    const void *context;
 } Printer;
 
 /* Once the reader has gone or the disk is full, the remaining rows are not worth making. */
@@ -121,6 +123,9 @@ static const char *format_for_people(Printer *printer, size_t row, const Slot *s
     ky_text_reset(out);
     if (slot->is_tree)
         ky_text_printf(out, "%*s", (int)ky_result_depth(result, row), "");
+    if (printer->write &&
+        printer->write(printer->context, ky_result_column(result, column)->name, cell, out))
+        return ky_text_string(out);
     if (cell == KY_NULL)
         ky_text_append(out, "-");
     else if (type == KY_COLUMN_TIME || type == KY_COLUMN_DURATION)
@@ -184,9 +189,9 @@ static void print_table(Printer *printer)
     free(slots);
 }
 
-void ky_result_print(const KyResult *result, KyResultFormat format)
+static void print(Printer printer, KyResultFormat format)
 {
-    Printer printer = {.result = result, .column_count = ky_result_column_count(result)};
+    printer.column_count = ky_result_column_count(printer.result);
     if (format == KY_RESULT_TABLE)
         print_table(&printer);
     else if (format == KY_RESULT_CSV)
@@ -195,4 +200,14 @@ void ky_result_print(const KyResult *result, KyResultFormat format)
         print_json(&printer);
     ky_text_clear(&printer.line);
     ky_text_clear(&printer.cell);
+}
+
+void ky_result_print(const KyResult *result, KyResultFormat format)
+{
+    print((Printer){.result = result}, format);
+}
+
+void ky_result_print_table(const KyResult *result, KyCellWriter write, const void *context)
+{
+    print((Printer){.result = result, .write = write, .context = context}, KY_RESULT_TABLE);
 }
