@@ -14,7 +14,7 @@ extern const KyCommand ky_serve_command;
 
 /* Reading. */
 extern const KyCommand ky_info_command, ky_report_command, ky_export_command;
-extern const KyCommand ky_explain_command, ky_merge_command;
+extern const KyCommand ky_explain_command, ky_diff_command, ky_merge_command;
 
 /* Windows' own tools. */
 extern const KyCommand ky_typeperf_command, ky_relog_command;

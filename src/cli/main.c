@@ -17,9 +17,9 @@ static const KyCommand *const *const command_lists[] = {
     ky_set_commands,
     ky_run_commands,
     ky_unattended_commands,
-    COMMANDS(&ky_info_command, &ky_report_command, &ky_explain_command, &ky_export_command,
-             &ky_merge_command, &ky_doctor_command, &ky_serve_command, &ky_typeperf_command,
-             &ky_relog_command),
+    COMMANDS(&ky_info_command, &ky_report_command, &ky_explain_command, &ky_diff_command,
+             &ky_export_command, &ky_merge_command, &ky_doctor_command, &ky_serve_command,
+             &ky_typeperf_command, &ky_relog_command),
     ky_tool_commands,
 };
 

@@ -22,6 +22,10 @@ cli_sources = files(
   'set_options.c',
 
   # Reading.
+  'diff.c',
+  'diff_gate.c',
+  'diff_output.c',
+  'diff_sides.c',
   'explain.c',
   'export.c',
   'export_output.c',
