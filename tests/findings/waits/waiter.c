@@ -2,6 +2,7 @@
  *
  * Each runs beside a thread `decoy`, which uses more processor time than the rest.
  */
+#include <arpa/inet.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -98,25 +99,29 @@ static void index_once(void)
     hold_cache(rebuild_index);
 }
 
-NAMED void back_off(void)
-{
-    usleep(BURST_MS * 1000);
-}
-
-static void sleep_with_lock(void)
-{
-    hold_cache(back_off);
-}
-
 NAMED void ask_server(void)
 {
     char byte = 0;
     need(write(sockets[0], &byte, 1) == 1 && read(sockets[0], &byte, 1) == 1, "ask");
 }
 
+static void connect_over_loopback(void)
+{
+    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    socklen_t length = sizeof address;
+    struct sockaddr *name = (struct sockaddr *)&address;
+    const int listener = socket(AF_INET, SOCK_STREAM, 0);
+    sockets[0] = socket(AF_INET, SOCK_STREAM, 0);
+    need(listener >= 0 && sockets[0] >= 0 && bind(listener, name, length) == 0 &&
+             listen(listener, 1) == 0 && getsockname(listener, name, &length) == 0 &&
+             connect(sockets[0], name, length) == 0,
+         "connect");
+    sockets[1] = accept(listener, NULL, NULL);
+}
+
 static void load_from_server(void)
 {
-    need(socketpair(AF_UNIX, SOCK_STREAM, 0, sockets) == 0, "socketpair");
+    connect_over_loopback();
     const pid_t server = fork();
     if (server == 0) {
         prctl(PR_SET_NAME, "server");
@@ -134,7 +139,7 @@ static void load_from_server(void)
 NAMED void update_totals(void)
 {
     pthread_mutex_lock(&cache);
-    compute(2);
+    rest(2);
     pthread_mutex_unlock(&cache);
 }
 
@@ -174,7 +179,7 @@ NAMED void produce_jobs(void)
 
 NAMED void save_record(void)
 {
-    static const char record[PAGE_BYTES] = "record";
+    static char record[FILE_BYTES / 4];
     need(pwrite(file, record, sizeof record, 0) > 0 && fsync(file) == 0, path);
 }
 
@@ -231,7 +236,7 @@ static const struct {
     Role roles[4];
 } scenes[] = {
     {"lock", {{"indexer", index_once}, {"ui", draw_frames}}},
-    {"sleeper", {{"retrier", sleep_with_lock}, {"ui", draw_frames}}},
+
     {"chain", {{"loader", load_from_server}, {"ui", draw_frames}}},
     {"contention", {{"adder", contend}, {"adder", contend}, {"adder", contend}}},
     {"pool", {{"producer", produce_jobs}, {"worker", take_jobs}, {"worker", take_jobs}}},

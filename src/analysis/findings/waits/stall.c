@@ -213,10 +213,10 @@ static int64_t take_over(KyScene *scene, KyStall *stall)
     for (size_t i = findings->count; stall->chain.label != KY_NONE && i-- > 0;) {
         const KyFinding *finding = &findings->items[i];
         if (!tells_of_cause(scene->trace, finding, &stall->chain) ||
-            finding->cost_ns > own_ns * (is_storage ? 2 : 10))
+            finding->cost_ns > own_ns * (is_storage || finding->tid == KY_ID_UNKNOWN ? 3 : 10))
             continue;
         cost_ns = KY_MAX(cost_ns, finding->cost_ns);
-        if (finding->cost_ns > own_ns * 2)
+        if (!is_storage && finding->cost_ns > own_ns * 2)
             stall->burst_ns = finding->cost_ns;
         ky_finding_drop(scene->examination, i);
     }

@@ -232,6 +232,11 @@ void ky_storage_waits_find(KyScene *scene, KyStorageWaits *waits)
         untangle(&blocks);
         untangle(&calls);
     }
+    if (calls.count == 0) {
+        KY_ARRAY_CLEAR(&calls);
+        *waits = blocks;
+        return;
+    }
     size_t next = 0;
     for (size_t i = 0; i < calls.count; i++) {
         const KyStorageWait *call = &calls.items[i];

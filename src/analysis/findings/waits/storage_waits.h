@@ -18,7 +18,7 @@ typedef struct {
 
 typedef KY_ARRAY(KyStorageWait) KyStorageWaits;
 
-/* In no order. The caller clears them. */
+/* Fills an empty list, in no order. The caller clears it. */
 void ky_storage_waits_find(KyScene *scene, KyStorageWaits *waits);
 
 /* The rules `slow-disk`, `slow-fsync` and `hard-faults`: from those, and else from counters. */
