@@ -12,7 +12,8 @@ static const char *const kind_names[] = {[KY_STORAGE_DISK] = "slow-disk",
 /* One program's waits of one kind. */
 typedef struct {
     uint64_t key;
- KyStorageKind kind; KyStorageWaits waits; /* only while it is reported */
+    KyStorageKind kind;
+    KyStorageWaits waits; /* only while it is reported */
 
     KyExcess excess;
     int64_t lost_ns, longest_ns;
@@ -51,13 +52,18 @@ static uint64_t program_key(const KyTrace *trace, const KyStorageWait *wait)
            (uint64_t)wait->kind << 1 | is_new;
 }
 
-static void find_programs(const KyTrace *trace, const KyStorageWaits *waits, Programs *programs) { KyMap numbers = {0}; for (size_t i = 0; i < waits->count; i++) { const KyStorageWait *wait = &waits->items[i]; KyMapEntry *entry = ky_map_insert(&numbers, program_key(trace, wait));
+static void find_programs(const KyTrace *trace, const KyStorageWaits *waits, Programs *programs)
+{
+    KyMap numbers = {0};
+    for (size_t i = 0; i < waits->count; i++) {
+        const KyStorageWait *wait = &waits->items[i];
+        KyMapEntry *entry = ky_map_insert(&numbers, program_key(trace, wait));
         if (entry->number == 0) {
             KY_ARRAY_PUSH(programs, ((Program){.key = entry->key, .kind = wait->kind}));
             entry->number = programs->count;
         }
         Program *program = &programs->items[entry->number - 1];
-        
+
         ky_excess_add(&program->excess, wait->span.from_ns, wait->span.to_ns);
         program->lost_ns += wait->span.to_ns - wait->span.from_ns;
         program->longest_ns = KY_MAX(program->longest_ns, wait->span.to_ns - wait->span.from_ns);
@@ -147,7 +153,9 @@ static void tell_wait(KyScene *scene, const Program *program, const Chief *chief
                                                             : "for flushes to disk");
     if (chiefs[FUNCTION].amount * 2 >= program->lost_ns)
         ky_append_function(&scene->stacks, chiefs[FUNCTION].value, chiefs[THREAD].value, out);
-    if (count > 1) ky_text_printf(out, ": %u waits of up to %s", count, ky_rough_duration(KY_MAX(program->longest_ns, KY_NS_PER_MS / 10)).text);
+    if (count > 1)
+        ky_text_printf(out, ": %u waits of up to %s", count,
+                       ky_rough_duration(KY_MAX(program->longest_ns, KY_NS_PER_MS / 10)).text);
     ky_text_append(out, ".");
 
     const bool has_swap = chiefs[IS_SWAP].value;
@@ -290,7 +298,8 @@ void ky_find_slow_storage(KyScene *scene)
         waits.count = 0;
     if (waits.count > 1)
         qsort(waits.items, waits.count, sizeof *waits.items, compare_by_time);
-    Programs programs = {0}; find_programs(scene->trace, &waits, &programs);
+    Programs programs = {0};
+    find_programs(scene->trace, &waits, &programs);
     size_t counts[KY_COUNT_OF(kind_names)] = {0};
     for (size_t i = 0; i < programs.count; i++) {
         Program *program = &programs.items[i];
@@ -304,5 +313,6 @@ void ky_find_slow_storage(KyScene *scene)
             report(scene, program);
         KY_ARRAY_CLEAR(&program->waits);
     }
-    KY_ARRAY_CLEAR(&programs); KY_ARRAY_CLEAR(&waits);
+    KY_ARRAY_CLEAR(&programs);
+    KY_ARRAY_CLEAR(&waits);
 }
