@@ -1,9 +1,9 @@
 #include "ui/analyzer/evidence.h"
 
-#include "analysis/analysis.h"
+#include "base/number.h"
+#include "ui/findings/finding_row.h"
 #include "view/catalogue.h"
 #include "view/check.h"
-#include "view/columns.h"
 
 static const KyQueryColumn *first_graphed(const KyPanelView *view)
 {
@@ -50,7 +50,7 @@ static void pick_preset(const KyQuery *evidence, KyPanelView *best, const char *
     }
 }
 
-bool ky_evidence_view_init(KyPanelView *view, const KyFinding *finding, KyError *error)
+static bool init_view(KyPanelView *view, const KyFinding *finding, KyError *error)
 {
     *view = (KyPanelView){.layout = KY_LAYOUT_TABLE};
     ky_query_init_copy(&view->query, &finding->evidence);
@@ -77,4 +77,98 @@ bool ky_evidence_view_init(KyPanelView *view, const KyFinding *finding, KyError 
     ky_panel_view_clear(&preset);
     view->title = ky_strdup_printf("%s: Evidence", family);
     return ky_view_check(view, error);
+}
+
+static void add_thread(KyRowPaths *paths, const char *column, const char *value)
+{
+    KyRowPath path = {0};
+    ky_row_path_add(&path, column, value);
+    KY_ARRAY_PUSH(paths, path);
+}
+
+static void init_lanes(KyPanelView *lanes, const KyFinding *finding)
+{
+    ky_panel_view_init_graph(lanes, ky_catalogue_find("thread-states/lanes", NULL));
+    KyRowPaths threads = {0};
+    add_thread(&threads, "tid", ky_format_number(finding->tid, 0).text);
+    g_auto(GStrv) names = ky_finding_list_names(finding);
+    for (char **name = names; *name; name++)
+        add_thread(&threads, "thread", *name);
+    ky_view_filter(lanes, &threads, false);
+    ky_row_paths_clear(&threads);
+}
+
+/* A graph of one thread's wait is a plain block. Lanes show who ran meanwhile, and with a little
+ * room at the ends, who woke whom. */
+bool ky_evidence_init(KyEvidence *evidence, const KyFinding *finding, KyTimeRange extent,
+                      KyError *error)
+{
+    enum { LENGTHS_PER_MARGIN = 20 };
+    const KyQuery *query = &finding->evidence;
+    KyTimeRange range = {MAX(query->from_ns, extent.from_ns), MIN(query->to_ns, extent.to_ns)};
+    *evidence = (KyEvidence){.range = range};
+    if (!init_view(&evidence->view, finding, error))
+        return false;
+    const gboolean is_of_waits =
+        g_str_equal(query->table, "thread-states") ||
+        (g_str_equal(query->table, "cpu-precise") && has_column(query, "wait_ms"));
+    if (is_of_waits && finding->tid != KY_ID_UNKNOWN) {
+        const int64_t margin_ns = (range.to_ns - range.from_ns) / LENGTHS_PER_MARGIN;
+        init_lanes(&evidence->lanes, finding);
+        evidence->view.layout = KY_LAYOUT_TABLE;
+        evidence->range = (KyTimeRange){MAX(range.from_ns - margin_ns, extent.from_ns),
+                                        MIN(range.to_ns + margin_ns, extent.to_ns)};
+    }
+    return true;
+}
+
+void ky_evidence_clear(KyEvidence *evidence)
+{
+    ky_panel_view_clear(&evidence->view);
+    ky_panel_view_clear(&evidence->lanes);
+}
+
+static gboolean is_named(const KyOutline *outline, size_t row, const char *const *names)
+{
+    const KyOutlineCell cell = ky_outline_cell(outline, row, ky_outline_row(outline, row).level);
+    KyText text = {0};
+    if (cell.type == KY_COLUMN_TEXT)
+        ky_cell_format(ky_outline_table(outline), cell.type, cell.cell, &text);
+    const gboolean is_among = text.count > 0 && g_strv_contains(names, ky_text_string(&text));
+    ky_text_clear(&text);
+    return is_among;
+}
+
+/* The first that is named of a group and its later siblings, or KY_NO_ROW. */
+static size_t find_named(const KyOutline *outline, size_t first, const char *const *names)
+{
+    const size_t depth = ky_outline_row(outline, first).depth;
+    for (size_t row = first;
+         row < ky_outline_row_count(outline) && ky_outline_row(outline, row).depth == depth;
+         row++) {
+        if (is_named(outline, row, names))
+            return row;
+    }
+    return KY_NO_ROW;
+}
+
+size_t ky_outline_expand_to_names(KyOutline *outline, const char *const *names)
+{
+    size_t deepest = KY_NO_ROW;
+    for (size_t row = 0;
+         row < ky_outline_row_count(outline) && ky_outline_row(outline, row).kind == KY_ROW_GROUP;
+         row++) {
+        const size_t named = find_named(outline, row, names);
+        if (named != KY_NO_ROW)
+            deepest = row = named;
+        if (!ky_outline_row(outline, row).is_expandable)
+            break;
+        ky_outline_expand(outline, row);
+        if (ky_outline_row(outline, row).is_loading) {
+            ky_outline_collapse(outline, row);
+            break;
+        }
+    }
+    ky_outline_collapse_all(outline, deepest);
+    return deepest;
 }

@@ -1,9 +1,20 @@
-/* A finding's evidence as a panel shows it. */
+/* A finding's evidence as a tab shows it. */
 #pragma once
 
 #include "analysis/findings/findings.h"
-#include "view/view.h"
+#include "view/outline.h"
 
-/* Initializes the view: the evidence's query, under the catalogue's graph that suits it best. It is
- * to be cleared also after a failure. */
-bool ky_evidence_view_init(KyPanelView *view, const KyFinding *finding, KyError *error);
+typedef struct {
+    KyPanelView view;  /* the evidence's query, under the catalogue's graph that suits it best */
+    KyPanelView lanes; /* of the threads that wait and wake, to go above it; or without a title */
+    KyTimeRange range; /* to zoom to, within the extent */
+} KyEvidence;
+
+/* It is to be cleared also after a failure. */
+bool ky_evidence_init(KyEvidence *evidence, const KyFinding *finding, KyTimeRange extent,
+                      KyError *error);
+void ky_evidence_clear(KyEvidence *evidence);
+
+/* Opens a tree down to the deepest row that has one of the names, and returns that row. Where no
+ * row of a level has one, it looks under the first. KY_NO_ROW if it finds none. */
+size_t ky_outline_expand_to_names(KyOutline *outline, const char *const *names);

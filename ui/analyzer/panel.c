@@ -227,6 +227,7 @@ static void finalize(GObject *object)
     ky_user_presets_clear(&self->own_presets);
     g_free(self->titled_form);
     g_free(self->function);
+    g_strfreev(self->names_to_point_out);
     g_object_unref(self->actions);
     g_object_unref(self->timeline);
     g_object_unref(self->document);

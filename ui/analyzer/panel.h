@@ -27,5 +27,6 @@ const KyPanelView *ky_panel_get_view(KyPanel *self);
 void ky_panel_focus(KyPanel *self);
 void ky_panel_focus_table(KyPanel *self);
 
-/* Opens its next table along the heaviest rows, and selects the last of them. */
-void ky_panel_show_hottest(KyPanel *self);
+/* Takes the names. Its next table opens to the deepest row that has one, or else along the heaviest
+ * rows, and selects that. */
+void ky_panel_point_out_take(KyPanel *self, GStrv names);

@@ -44,7 +44,7 @@ struct _KyPanel {
     KyPivotView *table;
     KyOutlineModel *model;
     gboolean is_flame_in_use; /* more lately than the table */
-    gboolean awaits_hottest;
+    GStrv names_to_point_out;
     gboolean has_lit_span;
     KyTimelineSpan lit_span; /* from the first time of the selected rows to their last */
     size_t menu_column;      /* the shown column that the open menu is about */

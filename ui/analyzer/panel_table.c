@@ -1,4 +1,5 @@
 /* A panel's lower part: the pivot table, and what the user asks of it. */
+#include "ui/analyzer/evidence.h"
 #include "ui/analyzer/panel_private.h"
 #include "view/check.h"
 
@@ -20,6 +21,20 @@ static void tabulate(gpointer data, const KyCancel *cancel)
         tabulation->answer = ky_answer_new_take(outline, g_steal_pointer(&question->held));
 }
 
+static void point_out(KyPanel *self)
+{
+    g_auto(GStrv) names = g_steal_pointer(&self->names_to_point_out);
+    KyOutline *outline = ky_outline_model_get_outline(self->model);
+    if (!names || !outline || self->view.query.keys.count == 0)
+        return;
+    const size_t row = ky_outline_expand_to_names(outline, (const char *const *)names);
+    ky_panel_rows_changed(self);
+    if (row == KY_NO_ROW)
+        ky_panel_expand_hottest(self, -1);
+    else
+        ky_pivot_view_select(self->table, (int)row);
+}
+
 static void show_table(gpointer panel, gpointer data)
 {
     KyPanel *self = panel;
@@ -35,9 +50,7 @@ static void show_table(gpointer panel, gpointer data)
     ky_panel_mark_selected_time(self);
     ky_panel_light_selected_rows(self);
     ky_panel_resume_find(self);
-    if (self->awaits_hottest)
-        ky_panel_expand_hottest(self, -1);
-    self->awaits_hottest = FALSE;
+    point_out(self);
 }
 
 static void clear_tabulation(gpointer data)
@@ -121,9 +134,10 @@ void ky_panel_expand_hottest(KyPanel *self, int row)
         ky_pivot_view_select(self->table, (int)end);
 }
 
-void ky_panel_show_hottest(KyPanel *self)
+void ky_panel_point_out_take(KyPanel *self, GStrv names)
 {
-    self->awaits_hottest = TRUE;
+    g_strfreev(self->names_to_point_out);
+    self->names_to_point_out = names;
 }
 
 /* Until both are computed anew, the rows and the drawn series may be of other keys. */

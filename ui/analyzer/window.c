@@ -111,6 +111,9 @@ static void ky_analyzer_window_class_init(KyAnalyzerWindowClass *class)
     static const KyShortcut shortcuts[] = {
         {"win.findings", {"F7"}},
         {"win.focus-findings", {"<Control>F7"}},
+        {"win.compare-file", {"<Control><Shift>f"}},
+        {"win.set-baseline", {"<Control><Shift>d"}},
+        {"win.compare-selection", {"<Control>d"}},
     };
     GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->finalize = finalize;
@@ -147,6 +150,7 @@ static void ky_analyzer_window_class_init(KyAnalyzerWindowClass *class)
     gtk_widget_class_bind_template_child(widget, KyAnalyzerWindow, findings_pane);
     gtk_widget_class_bind_template_child(widget, KyAnalyzerWindow, findings);
     gtk_widget_class_bind_template_child(widget, KyAnalyzerWindow, stretch_label);
+    gtk_widget_class_bind_template_child(widget, KyAnalyzerWindow, baseline_button);
     ky_add_shortcuts(shortcuts, G_N_ELEMENTS(shortcuts));
 }
 

@@ -156,6 +156,12 @@ static void show_stretch(KyAnalyzerWindow *self, const KyFinding *finding)
         self->was_zoomed = ky_timeline_is_zoomed(timeline);
     }
     highlight(timeline, finding);
+
+    /* Turning the page would also take the keyboard there. */
+    GtkWidget *focus = gtk_window_get_focus(GTK_WINDOW(self));
+    ky_analyzer_bring_to_front(self, self->tab);
+    if (focus && gtk_widget_is_ancestor(focus, self->findings_pane))
+        gtk_widget_grab_focus(focus);
 }
 
 static KyTab *find_evidence_tab(KyAnalyzerWindow *self, const char *key)
@@ -169,38 +175,40 @@ static KyTab *find_evidence_tab(KyAnalyzerWindow *self, const char *key)
     return NULL;
 }
 
-static KyTab *add_evidence_tab(KyAnalyzerWindow *self, const KyFinding *finding)
+/* The tab is zoomed first, so that its panels compute only once. */
+static KyTab *add_evidence_tab(KyAnalyzerWindow *self, const KyFinding *finding,
+                               const KyEvidence *evidence)
 {
-    KyPanelView view;
-    KyError error;
-    KyTab *tab = NULL;
-    if (ky_evidence_view_init(&view, finding, &error)) {
-        g_autofree char *title = ky_finding_kind_title(finding->kind);
-        tab = ky_analyzer_add_tab(self, title);
-        ky_panel_show_hottest(ky_tab_add_view(tab, &view));
-    } else {
-        ky_failure_dialog_show("The evidence cannot be shown", error.message);
-    }
-    ky_panel_view_clear(&view);
+    g_autofree char *title = ky_finding_kind_title(finding->kind);
+    KyTab *tab = ky_analyzer_add_tab(self, title);
+    ky_timeline_set_range(ky_tab_get_timeline(tab), evidence->range.from_ns, evidence->range.to_ns);
+    if (evidence->lanes.title)
+        ky_tab_add_view(tab, &evidence->lanes);
+    ky_panel_point_out_take(ky_tab_add_view(tab, &evidence->view), ky_finding_list_names(finding));
     return tab;
 }
 
 void ky_analyzer_show_evidence(KyAnalyzerWindow *self, const KyFinding *finding)
 {
-    g_autofree char *key = ky_finding_plain_text(finding, 0);
-    KyTab *tab = find_evidence_tab(self, key);
-    tab = tab ? tab : add_evidence_tab(self, finding);
-    if (!tab)
+    KyEvidence evidence;
+    KyError error;
+    if (!ky_evidence_init(&evidence, finding, ky_document_get_extent(self->document), &error)) {
+        ky_failure_dialog_show("The evidence cannot be shown", error.message);
+        ky_evidence_clear(&evidence);
         return;
-    g_object_set_data_full(G_OBJECT(tab), EVIDENCE_KEY, g_steal_pointer(&key), g_free);
+    }
+    char *key = ky_finding_plain_text(finding, 0);
+    KyTab *tab = find_evidence_tab(self, key);
+    tab = tab ? tab : add_evidence_tab(self, finding, &evidence);
+    g_object_set_data_full(G_OBJECT(tab), EVIDENCE_KEY, key, g_free);
+    KyPanel *panel = ky_tab_get_active_panel(tab);
     ky_analyzer_bring_to_front(self, tab);
     KyTimeline *timeline = ky_tab_get_timeline(tab);
-    const KyTimelineSpan extent = ky_timeline_get_extent(timeline);
-    ky_timeline_set_range(timeline, MAX(finding->evidence.from_ns, extent.start_ns),
-                          MIN(finding->evidence.to_ns, extent.end_ns));
+    ky_timeline_set_range(timeline, evidence.range.from_ns, evidence.range.to_ns);
     self->was_zoomed = ky_timeline_is_zoomed(timeline);
     highlight(timeline, finding);
-    ky_panel_focus_table(ky_tab_get_active_panel(tab));
+    ky_panel_focus_table(panel);
+    ky_evidence_clear(&evidence);
 }
 
 static void on_evidence(GSimpleAction *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED,

@@ -138,6 +138,7 @@ static void show_trace(KyAnalyzerWindow *self, Loading *loading)
 
     ky_analyzer_enable(self, "system", TRUE);
     ky_analyzer_set_up_tabs(self);
+    ky_analyzer_set_up_compare(self);
     ky_analyzer_set_up_findings(self);
     ky_analyzer_set_up_profiles(self);
     ky_analyzer_set_up_symbols(self);

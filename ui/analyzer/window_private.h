@@ -44,7 +44,8 @@ struct _KyAnalyzerWindow {
 
     GtkNotebook *notebook;
     GtkWidget *guide;
-    KyTab *tab; /* the analysis tab that is in front, or was last */
+    KyTab *tab;              /* the analysis tab that is in front, or was last */
+    gboolean shows_timeline; /* that tab is in front */
     KyJob *profile_job;
 
     GtkWidget *findings_pane;
@@ -55,6 +56,10 @@ struct _KyAnalyzerWindow {
     gboolean had_selection, was_zoomed; /* the tab in front, when it was last looked at */
     KyJob *findings_job;
     guint findings_timer, follow_idle;
+
+    KyTimeRange baseline; /* empty if there is none */
+    GtkButton *baseline_button;
+    guint comparison_count;
 
     GtkWidget *symbols_box, *names_button;
     GtkProgressBar *symbols_bar;
@@ -68,6 +73,10 @@ void ky_analyzer_enable(KyAnalyzerWindow *self, const char *action, gboolean is_
 
 /* Tells of something in the banner, and keeps it in the console. */
 void ky_analyzer_warn(KyAnalyzerWindow *self, const char *title, const KyStrings *sentences);
+
+/* window_compare.c */
+void ky_analyzer_set_up_compare(KyAnalyzerWindow *self);
+void ky_analyzer_update_compare_actions(KyAnalyzerWindow *self);
 
 /* window_file.c */
 void ky_analyzer_set_up_file(KyAnalyzerWindow *self);
@@ -89,6 +98,7 @@ void ky_analyzer_set_up_loading(KyAnalyzerWindow *self);
 /* window_tabs.c */
 void ky_analyzer_set_up_tabs(KyAnalyzerWindow *self);
 KyTab *ky_analyzer_add_tab(KyAnalyzerWindow *self, const char *wanted); /* title, or NULL */
+void ky_analyzer_add_page(KyAnalyzerWindow *self, GtkWidget *page, const char *title);
 void ky_analyzer_bring_to_front(KyAnalyzerWindow *self, gpointer page);
 void ky_analyzer_show_default_view(KyAnalyzerWindow *self);
 

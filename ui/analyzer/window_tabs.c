@@ -1,4 +1,5 @@
 /* The window's tabs, and the actions on the timeline of the one in front. */
+#include "ui/analyzer/compare/page.h"
 #include "ui/analyzer/window_private.h"
 #include "ui/application.h"
 #include "ui/label.h"
@@ -68,6 +69,7 @@ static void update_actions(KyAnalyzerWindow *self)
         ky_analyzer_enable(self, time_actions[i].name,
                            !time_actions[i].is_possible ||
                                time_actions[i].is_possible(ky_tab_get_timeline(self->tab)));
+    ky_analyzer_update_compare_actions(self);
     ky_analyzer_note_time_changed(self);
 }
 
@@ -78,7 +80,9 @@ void ky_analyzer_bring_to_front(KyAnalyzerWindow *self, gpointer page)
 
 static void on_page_switched(KyAnalyzerWindow *self, GtkWidget *page)
 {
-    if (!KY_IS_TAB(page))
+    self->shows_timeline = KY_IS_TAB(page);
+    gtk_widget_hide(GTK_WIDGET(self->baseline_button));
+    if (!self->shows_timeline)
         return;
     self->tab = KY_TAB(page);
     ky_explorer_set_timeline(self->explorer, ky_tab_get_timeline(self->tab));
@@ -110,7 +114,7 @@ static void on_close_clicked(GtkWidget *page)
     close_page(KY_ANALYZER_WINDOW(gtk_widget_get_root(page)), page);
 }
 
-static void add_page(KyAnalyzerWindow *self, GtkWidget *page, const char *title)
+void ky_analyzer_add_page(KyAnalyzerWindow *self, GtkWidget *page, const char *title)
 {
     enum { MOST_CHARACTERS = 24 };
     g_autofree char *shown = ky_displayable(title);
@@ -152,7 +156,7 @@ KyTab *ky_analyzer_add_tab(KyAnalyzerWindow *self, const char *wanted)
                             G_CONNECT_SWAPPED);
     g_signal_connect_object(timeline, "marks-changed", G_CALLBACK(update_actions), self,
                             G_CONNECT_SWAPPED);
-    add_page(self, GTK_WIDGET(tab), title);
+    ky_analyzer_add_page(self, GTK_WIDGET(tab), title);
     ky_analyzer_bring_to_front(self, tab);
     return tab;
 }
@@ -231,8 +235,12 @@ static void find(GSimpleAction *action G_GNUC_UNUSED, GVariant *parameter G_GNUC
     KyAnalyzerWindow *self = window;
     GtkWidget *focus = gtk_window_get_focus(window);
     KyPanel *panel = ky_tab_get_active_panel(self->tab);
+    GtkWidget *page =
+        gtk_notebook_get_nth_page(self->notebook, gtk_notebook_get_current_page(self->notebook));
     if (focus && gtk_widget_is_ancestor(focus, GTK_WIDGET(self->console))) {
         ky_console_focus_filter(self->console);
+    } else if (KY_IS_COMPARE_PAGE(page)) {
+        ky_compare_page_focus_filter(KY_COMPARE_PAGE(page));
     } else if (panel) {
         ky_analyzer_bring_to_front(self, self->tab);
         gtk_widget_activate_action(GTK_WIDGET(panel), "panel.find", NULL);
@@ -256,5 +264,5 @@ void ky_analyzer_set_up_tabs(KyAnalyzerWindow *self)
 
     g_autoptr(GtkBuilder) builder = gtk_builder_new_from_resource(KY_RESOURCE("analyzer/guide.ui"));
     self->guide = GTK_WIDGET(gtk_builder_get_object(builder, "guide"));
-    add_page(self, self->guide, "Getting Started");
+    ky_analyzer_add_page(self, self->guide, "Getting Started");
 }

@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "ui/application.h"
 #include "ui/label.h"
+#include "widgets/measure.h"
 
 char *ky_finding_kind_title(const char *kind)
 {
@@ -23,13 +24,13 @@ char *ky_stretch_text(int64_t from_ns, int64_t to_ns, int64_t origin_filetime)
         const KyShortText to =
             ky_format_local(origin_filetime + to_ns / NS_PER_FILETIME, "%H:%M:%S");
         return g_str_equal(from.text, to.text) ? g_strdup(from.text)
-                                               : g_strdup_printf("%s to %s", from.text, to.text);
+                                               : g_strdup_printf("%s–%s", from.text, to.text);
     }
     int decimals = 0;
     for (int64_t fine_ns = 10 * KY_NS_PER_SECOND;
          to_ns - from_ns < fine_ns && decimals < MOST_DECIMALS; fine_ns /= 10)
         decimals++;
-    return g_strdup_printf("%s to %s s",
+    return g_strdup_printf("%s–%s s",
                            ky_format_number((double)from_ns / KY_NS_PER_SECOND, decimals).text,
                            ky_format_number((double)to_ns / KY_NS_PER_SECOND, decimals).text);
 }
@@ -37,9 +38,10 @@ char *ky_stretch_text(int64_t from_ns, int64_t to_ns, int64_t origin_filetime)
 static char *describe_figures(const KyFinding *finding, int64_t origin_filetime)
 {
     g_autofree char *stretch = ky_stretch_text(finding->from_ns, finding->to_ns, origin_filetime);
-    return finding->cost_ns > 0
-               ? g_strdup_printf("Cost %s · %s", ky_format_duration(finding->cost_ns).text, stretch)
-               : g_steal_pointer(&stretch);
+    g_autofree char *cost =
+        ky_measure_format(KY_MEASURE_SECONDS, (double)finding->cost_ns / KY_NS_PER_SECOND);
+    return finding->cost_ns > 0 ? g_strdup_printf("Cost %s · %s", cost, stretch)
+                                : g_steal_pointer(&stretch);
 }
 
 char *ky_finding_plain_text(const KyFinding *finding, int64_t origin_filetime)
@@ -59,6 +61,20 @@ static const char *find_closing_quote(const char *name)
             return quote;
     }
     return NULL;
+}
+
+GStrv ky_finding_list_names(const KyFinding *finding)
+{
+    GPtrArray *names = g_ptr_array_new();
+    for (const char *at = finding->text; (at = strchr(at, '`')); at++) {
+        const char *end = find_closing_quote(at + 1);
+        if (end) {
+            g_ptr_array_add(names, g_strndup(at + 1, (gsize)(end - at - 1)));
+            at = end;
+        }
+    }
+    g_ptr_array_add(names, NULL);
+    return (GStrv)g_ptr_array_free(names, FALSE);
 }
 
 /* Otherwise a line may end in an option's dashes. */
@@ -98,6 +114,18 @@ void ky_label_set_finding_text(GtkLabel *label, const char *lead, const char *se
     gtk_label_set_attributes(label, attributes);
 }
 
+/* They wrap only between the cost and the time. */
+static void show_figures(GtkLabel *label, const char *figures)
+{
+    const char *space = strstr(figures, "· ");
+    g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
+    PangoAttribute *whole = pango_attr_allow_breaks_new(FALSE);
+    whole->start_index = space ? (guint)(space - figures + (gssize)strlen("· ")) : 0;
+    pango_attr_list_insert(attributes, whole);
+    gtk_label_set_text(label, figures);
+    gtk_label_set_attributes(label, attributes);
+}
+
 GtkWidget *ky_finding_row_new(const KyFinding *finding, guint index, int64_t origin_filetime)
 {
     g_autoptr(GtkBuilder) builder =
@@ -106,7 +134,7 @@ GtkWidget *ky_finding_row_new(const KyFinding *finding, guint index, int64_t ori
     g_autofree char *figures = describe_figures(finding, origin_filetime);
     g_autofree char *spoken = ky_finding_plain_text(finding, origin_filetime);
     gtk_label_set_text(GTK_LABEL(gtk_builder_get_object(builder, "kind")), kind);
-    gtk_label_set_text(GTK_LABEL(gtk_builder_get_object(builder, "figures")), figures);
+    show_figures(GTK_LABEL(gtk_builder_get_object(builder, "figures")), figures);
     ky_label_set_finding_text(GTK_LABEL(gtk_builder_get_object(builder, "text")), "",
                               finding->text);
     ky_label_set_finding_text(GTK_LABEL(gtk_builder_get_object(builder, "next_step")),

@@ -12,7 +12,7 @@ GtkWidget *ky_finding_row_new(const KyFinding *finding, guint index, int64_t ori
 /* "CPU spike" for "cpu-spike". */
 char *ky_finding_kind_title(const char *kind);
 
-/* "3.2 s to 3.45 s", with the digits that tell the ends apart. */
+/* "3.2–3.45 s", with the digits that tell the ends apart. */
 char *ky_stretch_text(int64_t from_ns, int64_t to_ns, int64_t origin_filetime);
 
 /* All that its row says, as displayable lines. */
@@ -20,3 +20,6 @@ char *ky_finding_plain_text(const KyFinding *finding, int64_t origin_filetime);
 
 /* Shows a sentence of any bytes after the lead, with its backquoted names in bold. */
 void ky_label_set_finding_text(GtkLabel *label, const char *lead, const char *sentence);
+
+/* The names between its text's backquotes, raw. */
+GStrv ky_finding_list_names(const KyFinding *finding);

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { PADDING = 4, MIN_OWN_WIDTH = 2, MIN_PARTED_WIDTH = 3, MIN_NAME_DIGITS = 4 };
+enum { MIN_OWN_WIDTH = 2, MIN_PARTED_WIDTH = 3, MIN_NAME_DIGITS = 4, MIN_NOTED_NAME_DIGITS = 8 };
 
 static int position_x(KyFlameGraph *graph, double position)
 {
@@ -71,12 +71,18 @@ static void draw_node(KyFlameGraph *graph, KyPaint *paint, int index, GdkRectang
     const KyFlameGraphNode *node = &tree->nodes[index];
     gboolean is_caller = node->depth < tree->nodes[graph->zoomed].depth;
     gboolean is_match = tree->matches && tree->matches[index];
-    GdkRGBA ink = is_match     ? paint->base
-                  : index == 0 ? paint->text
-                               : (GdkRGBA){0.13f, 0.1f, 0.08f, 1};
-    GdkRGBA fill = is_match     ? ky_palette_color(5, paint->dark)
-                   : index == 0 ? ky_paint_fade(paint->text, 0.14f)
-                                : name_color(node->name, paint->dark);
+    GdkRGBA ink = {0.13f, 0.1f, 0.08f, 1}, fill;
+    if (graph->look.get_color) {
+        fill = ky_flame_color(graph->look.get_color(graph->look_data, index));
+    } else if (is_match) {
+        fill = ky_palette_color(5, paint->dark);
+        ink = paint->base;
+    } else if (index == 0) {
+        fill = ky_paint_fade(paint->text, 0.14f);
+        ink = paint->text;
+    } else {
+        fill = name_color(node->name, paint->dark);
+    }
     if (!is_match && index > 0 && (is_caller || tree->matches)) {
         fill = ky_paint_fade(fill, paint->dark ? 0.22f : 0.35f);
         ink = is_caller ? paint->dim : paint->text;
@@ -84,10 +90,20 @@ static void draw_node(KyFlameGraph *graph, KyPaint *paint, int index, GdkRectang
 
     box.width -= box.width >= MIN_PARTED_WIDTH;
     ky_paint_box(paint, box, fill);
-    box.x += PADDING;
-    box.width -= PADDING + 2;
-    if (box.width >= MIN_NAME_DIGITS * paint->digit_width)
-        ky_paint_text(paint, node->name, box, 0, ink);
+    box.x += KY_FLAME_PADDING;
+    box.width -= KY_FLAME_PADDING + 2;
+    if (box.width < MIN_NAME_DIGITS * paint->digit_width)
+        return;
+    g_autofree char *note =
+        graph->look.get_note ? graph->look.get_note(graph->look_data, index) : NULL;
+    int note_width = note ? ky_paint_text_width(paint, note) + 2 * KY_FLAME_PADDING : 0;
+    if (box.width - note_width < MIN_NOTED_NAME_DIGITS * paint->digit_width)
+        note_width = 0;
+    box.width -= note_width;
+    box.x += ky_paint_text(paint, node->name, box, 0, ink) + 2 * KY_FLAME_PADDING;
+    box.width = note_width;
+    if (note_width > 0)
+        ky_paint_text(paint, note, box, 0, ky_paint_fade(ink, 0.8f));
 }
 
 /* Nodes too thin for a colour of their own join in one box, so their weight shows and a row costs
@@ -99,7 +115,8 @@ static void draw_row(KyFlameGraph *graph, KyPaint *paint, guint row)
     double slack = zoomed->weight * 1e-9, end = zoomed->start + zoomed->weight - slack;
     int first = ky_flame_tree_seek(tree, row, zoomed->start + slack), last = first;
     GdkRGBA dust_color =
-        ky_paint_fade(ky_palette_color(1, paint->dark), tree->matches ? 0.16f : 0.5f);
+        ky_paint_fade(graph->look.get_color ? paint->dim : ky_palette_color(1, paint->dark),
+                      tree->matches ? 0.16f : 0.5f);
     GdkRectangle dust = {0};
     for (; last < tree->row_starts[row + 1] && tree->nodes[tree->order[last]].start < end; last++) {
         GdkRectangle box = find_box(graph, &tree->nodes[tree->order[last]]);
@@ -138,33 +155,6 @@ static void draw_picture(KyPaint *paint)
     gtk_snapshot_pop(paint->snapshot);
 }
 
-static char *describe_weight(KyFlameGraph *graph, double weight)
-{
-    double percent = 100 * weight / graph->tree.nodes[0].weight;
-    g_autofree char *amount = ky_measure_format(graph->measure, weight);
-    gboolean is_tiny = percent > 0 && percent < 0.05;
-    g_autofree char *share = ky_measure_format(KY_MEASURE_PERCENT, is_tiny ? 0.1 : percent);
-    return g_strdup_printf("%s (%s%s)", amount, is_tiny ? "<" : "", share);
-}
-
-GArray *ky_flame_graph_make_tooltip(KyFlameGraph *graph, int node)
-{
-    GArray *tooltip = ky_tooltip_new();
-    const KyFlameGraphNode *shown = ky_flame_graph_get_node(graph, node);
-    if (!shown)
-        return tooltip;
-    ky_tooltip_add(tooltip, shown->name, NULL);
-    ky_tooltip_add(tooltip, "Total", describe_weight(graph, shown->weight));
-    ky_tooltip_add(tooltip, "Self",
-                   describe_weight(graph, ky_flame_tree_get_self(&graph->tree, node)));
-    if (graph->zoomed > 0 && ky_flame_tree_is_within(&graph->tree, node, graph->zoomed))
-        ky_tooltip_add(
-            tooltip, "Of the zoom",
-            ky_measure_format(KY_MEASURE_PERCENT,
-                              100 * shown->weight / graph->tree.nodes[graph->zoomed].weight));
-    return tooltip;
-}
-
 static int find_hovered(KyFlameGraph *graph)
 {
     return graph->keys_lead ? KY_FLAME_GRAPH_NONE
@@ -175,35 +165,6 @@ char *ky_flame_graph_describe_hovered(KyFlameGraph *graph)
 {
     g_autoptr(GArray) tooltip = ky_flame_graph_make_tooltip(graph, find_hovered(graph));
     return ky_tooltip_describe(tooltip);
-}
-
-static void draw_status(KyFlameGraph *graph, KyPaint *paint)
-{
-    const KyFlameTree *tree = &graph->tree;
-    GdkRectangle line = {graph->body.x + PADDING, graph->body.y + graph->body.height + 2,
-                         gtk_widget_get_width(paint->widget) - 2 * (graph->body.x + PADDING),
-                         graph->row_height};
-    if (tree->matches) {
-        g_autofree char *weight = describe_weight(graph, tree->match_weight);
-        g_autofree char *text =
-            tree->match_count == 0
-                ? g_strdup("No matches")
-                : g_strdup_printf("%d %s: %s", tree->match_count,
-                                  tree->match_count == 1 ? "match" : "matches", weight);
-        ky_paint_set_font(paint, KY_FONT_SMALL_BOLD);
-        line.width -= ky_paint_text(paint, text, line, 1, paint->text) + 4 * PADDING;
-        ky_paint_set_font(paint, KY_FONT_SMALL);
-    }
-
-    const KyFlameGraphNode *node =
-        &tree->nodes[graph->selected < 0 ? graph->zoomed : graph->selected];
-    g_autofree char *weight = describe_weight(graph, node->weight);
-    GdkRectangle name = line;
-    name.width -= ky_paint_text_width(paint, weight) + 2 * PADDING;
-    int used = ky_paint_text(paint, node->name, name, 0, paint->text) + 2 * PADDING;
-    line.x += used;
-    line.width -= used;
-    ky_paint_text(paint, weight, line, 0, paint->dim);
 }
 
 static void draw_outline(KyFlameGraph *graph, KyPaint *paint, int node, int width)
@@ -227,7 +188,7 @@ void ky_flame_graph_draw(KyFlameGraph *graph, KyPaint *paint)
     int hovered = find_hovered(graph);
     if (!is_empty) {
         ky_canvas_draw(&graph->canvas, paint, draw_picture);
-        draw_status(graph, paint);
+        ky_flame_graph_draw_status(graph, paint);
         draw_outline(graph, paint, graph->selected, 2);
         draw_outline(graph, paint, hovered, 1);
     }

@@ -73,6 +73,13 @@ void ky_flame_graph_set_nodes(KyFlameGraph *graph, const KyFlameGraphNode *nodes
         g_signal_emit_by_name(graph, "selection-changed");
 }
 
+void ky_flame_graph_set_look(KyFlameGraph *graph, const KyFlameGraphLook *look, gpointer data)
+{
+    graph->look = look ? *look : (KyFlameGraphLook){0};
+    graph->look_data = data;
+    ky_canvas_invalidate(&graph->canvas);
+}
+
 void ky_flame_graph_set_search(KyFlameGraph *graph, const char *text)
 {
     g_free(graph->search);

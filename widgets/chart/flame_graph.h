@@ -18,7 +18,7 @@ enum { KY_FLAME_GRAPH_NONE = -1 };
 /* The first node is the root, which holds all the others. A parent comes before its children. */
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the order is for the reader. */
 typedef struct {
-    const char *name; /* any bytes; it alone decides the colour */
+    const char *name; /* any bytes; without a look, it alone decides the colour */
     guint depth;      /* 0 for the root; the parent decides if they disagree */
     double start;     /* from the root's left edge, in the unit of the weights */
     double weight;    /* with its children's */
@@ -35,6 +35,24 @@ GtkWidget *ky_flame_graph_new(void);
  * falls back to the nearest caller that is left. */
 void ky_flame_graph_set_nodes(KyFlameGraph *graph, const KyFlameGraphNode *nodes, gsize count,
                               KyMeasure measure);
+
+typedef struct {
+    guint32 rgb; /* 0xrrggbb, light enough for dark text */
+    const char *text;
+} KyFlameGraphKey;
+
+/* For nodes that say more than their width, as a comparison's do. Texts that are returned are the
+ * graph's to free. */
+typedef struct {
+    guint32 (*get_color)(gpointer data, int node); /* as a key's */
+    char *(*get_note)(gpointer data, int node);    /* shown by the name; may be NULL */
+    char *(*get_summary)(gpointer data, int node); /* for the status line */
+    GStrv (*get_facts)(gpointer data, int node);   /* for the tooltip: a name, its value, ... */
+    KyFlameGraphKey legend[6];                     /* up to the first without a text */
+} KyFlameGraphLook;
+
+/* Copies the look, and borrows the data until the next call. NULL is the usual look. */
+void ky_flame_graph_set_look(KyFlameGraph *graph, const KyFlameGraphLook *look, gpointer data);
 
 /* Lights the nodes whose names contain the text, in any case. NULL or "" ends the search. */
 void ky_flame_graph_set_search(KyFlameGraph *graph, const char *text);

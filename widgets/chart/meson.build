@@ -12,6 +12,7 @@ widget_sources += files(
   'flame_draw.c',
   'flame_graph.c',
   'flame_input.c',
+  'flame_text.c',
   'flame_tree.c',
   'time_control.c',
   'time_marks.c',
