@@ -3,6 +3,7 @@
 
 #include "collectors/counter_sources.h"
 #include "collectors/counters.h"
+#include "collectors/growth.h"
 #include "collectors/provider.h"
 
 void ky_counters_add_basic(KyStrings *paths)
@@ -11,6 +12,8 @@ void ky_counters_add_basic(KyStrings *paths)
         "\\Processor(*)\\% Processor Time",
         "\\Processor(_Total)\\% User Time",
         "\\Processor(_Total)\\% Privileged Time",
+        "\\Processor(_Total)\\% Interrupt Time",
+        "\\Processor(_Total)\\% DPC Time",
         "\\System\\Processor Queue Length",
         "\\System\\Context Switches/sec",
         "\\Memory\\In Use Bytes",
@@ -19,6 +22,7 @@ void ky_counters_add_basic(KyStrings *paths)
         "\\PhysicalDisk(_Total)\\Disk Write Bytes/sec",
         "\\Network Interface(_Total)\\Bytes Received/sec",
         "\\Network Interface(_Total)\\Bytes Sent/sec",
+        KY_GROWING_PATH,
     };
     for (size_t i = 0; i < KY_COUNT_OF(basic); i++)
         ky_strings_add(paths, basic[i]);

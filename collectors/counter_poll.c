@@ -2,10 +2,28 @@
 
 #include <math.h>
 
+#include "collectors/growth.h"
+
+/* What has no threads is a text log, which has no columns for processes that grow later. */
+static bool select_requested(KySelection *selection, const KyCounterRequest *request,
+                             KyError *error)
+{
+    KyStrings paths = {0};
+    for (size_t i = 0; request->paths && i < request->paths->count; i++) {
+        const char *path = request->paths->items[i];
+        if (request->polls_threads || i >= request->basic_count ||
+            strcmp(path, KY_GROWING_PATH) != 0)
+            ky_strings_add(&paths, path);
+    }
+    const bool is_valid = ky_selection_init(selection, &paths, error);
+    ky_strings_clear(&paths);
+    return is_valid;
+}
+
 KyPoll *ky_poll_open(const KyCounterRequest *request, KyError *error)
 {
     KySelection selection;
-    if (!ky_selection_init(&selection, request->paths, error))
+    if (!select_requested(&selection, request, error))
         return NULL;
     KySources *sources = ky_sources_open(request->root, error);
     if (!sources) {
@@ -133,7 +151,8 @@ void ky_poll_warn(const KyPoll *poll, size_t basic_count, KyStrings *warnings)
     KyText basics = {0};
     for (size_t i = 0; i < poll->selection.patterns.count; i++) {
         const KyCounterPath *pattern = &poll->selection.patterns.items[i];
-        if (ky_poll_has(poll, pattern))
+        if (ky_poll_has(poll, pattern) ||
+            ky_equal_ignoring_case(pattern->object, KY_GROWING_OBJECT))
             continue;
         if (i < basic_count) {
             ky_text_append(&basics,

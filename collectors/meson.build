@@ -7,6 +7,7 @@ collectors_sources += files(
   'counter_poll.c',
   'counter_survey.c',
   'counters.c',
+  'growth.c',
   'outbox.c',
   'selection.c',
   'series_log.c',

@@ -18,6 +18,8 @@ enum {
     NICE = 19,
     THREADS = 20,
     START_TIME = 22,
+    VIRTUAL_BYTES = 23,
+    RESIDENT_PAGES = 24,
     CORE = 39,
     EXIT_CODE = 52,
 };
@@ -121,7 +123,9 @@ bool ky_task_stat_parse(const char *text, KyTaskStat *stat)
                          .user_ns = fields[USER_TIME] * KY_PROC_STEP_NS,
                          .kernel_ns = fields[KERNEL_TIME] * KY_PROC_STEP_NS,
                          .fault_count = fields[MINOR_FAULTS] + fields[MAJOR_FAULTS],
-                         .major_fault_count = fields[MAJOR_FAULTS]};
+                         .major_fault_count = fields[MAJOR_FAULTS],
+                         .virtual_bytes = fields[VIRTUAL_BYTES],
+                         .resident_page_count = fields[RESIDENT_PAGES]};
     memcpy(stat->name, open + 1, KY_MIN((size_t)(close - open - 1), sizeof stat->name - 1));
     return true;
 }

@@ -26,6 +26,7 @@ typedef struct {
     uint64_t user_ns, kernel_ns;
     uint64_t fault_count; /* minor and major */
     uint64_t major_fault_count;
+    uint64_t virtual_bytes, resident_page_count;
 } KyTaskStat;
 
 /* Takes /proc/PID/stat or a thread's. On failure the result is untouched. */

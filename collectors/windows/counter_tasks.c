@@ -1,4 +1,4 @@
-/* The Process and Thread objects, from NT's snapshot.
+/* The Process, Growing Process and Thread objects, from NT's snapshot.
  *
  * PDH pairs their samples by name, so its series swap when a namesake exits. It is never asked.
  */
@@ -70,6 +70,12 @@ static const KyCounterRow process_counters[] = {
     {"Creating Process ID", KY_LEVEL(KY_BIT(PARENT)), "The pid of its parent."},
 };
 
+static const KyCounterRow growing_counters[] = {
+    {"Working Set - Private", KY_SIZE(KY_BIT(UNSHARED)), "Memory in RAM that is not shared."},
+    {"Working Set Peak", KY_SIZE(KY_BIT(PEAK_RESIDENT)), "The most memory in RAM so far."},
+    {"Private Bytes", KY_SIZE(KY_BIT(PRIVATE)), "Memory committed for it alone, touched or not."},
+};
+
 static const KyCounterRow thread_counters[] = {
     {"% Processor Time", ONE_CORE(CPU), "CPU time, where 100 is one core."},
     {"% User Time", ONE_CORE(KY_BIT(USER)), "CPU time in the program's code."},
@@ -89,14 +95,20 @@ static double seconds_of(const KyObjectReading *reading, int64_t ticks)
     return (double)ticks / (double)reading->sources->tasks.clock.ticks_per_second;
 }
 
-/* Names it as PDH does, without ".exe", and a thread after a slash. */
-static KyInstance *add_task(const KyObjectReading *reading, const KyNtTask *task, bool is_thread)
+/* As PDH does, without ".exe". */
+static KyText name_process(const KyNtTask *task)
 {
     const char *process = task->task.process_name, *extension = strrchr(process, '.');
     const bool is_cut =
         extension && extension > process && ky_equal_ignoring_case(extension, ".exe");
     KyText name = {0};
     ky_text_append_bytes(&name, process, is_cut ? (size_t)(extension - process) : strlen(process));
+    return name;
+}
+
+static KyInstance *add_task(const KyObjectReading *reading, const KyNtTask *task, bool is_thread)
+{
+    KyText name = name_process(task);
     if (is_thread && *task->task.thread_name)
         ky_text_printf(&name, "/%s", task->task.thread_name);
     else if (is_thread)
@@ -168,6 +180,31 @@ static void read_processes(const KyObjectReading *reading)
     KY_ARRAY_CLEAR(&instances);
 }
 
+static void read_growing(const KyObjectReading *reading)
+{
+    const KyNtTasks *tasks = &reading->sources->tasks;
+    const int64_t now_ns = ky_clock_ticks_to_ns(&tasks->clock, reading->now_ticks);
+    for (size_t i = 0; i < tasks->snapshot.processes.count; i++) {
+        KyNtTask *task = tasks->processes.items[i];
+        if (!task)
+            continue;
+        const KyNtProcess *process = &tasks->snapshot.processes.items[i];
+        KyText name = name_process(task);
+        const KyProcessSize size = {
+            task->key,
+            process->pid,
+            ky_text_string(&name),
+            task->task.thread_start_ticks >= reading->before_ticks,
+            ky_clock_ticks_to_ns(&tasks->clock, reading->now_ticks - task->task.thread_start_ticks),
+            process->working_set_bytes,
+            process->private_bytes};
+        KyInstance *instance = ky_growth_add(reading, &task->growth, &size, now_ns);
+        if (instance)
+            fill_process(process, instance->now);
+        ky_text_clear(&name);
+    }
+}
+
 static void read_threads(const KyObjectReading *reading)
 {
     const KyNtTasks *tasks = &reading->sources->tasks;
@@ -203,6 +240,16 @@ const KyCounterObject ky_process_object = {
     .sweep_depth = KY_SWEEP_PROCESSES,
     .unsummed_fields = KY_BIT(AGE) | KY_BIT(PID) | KY_BIT(PARENT) | KY_BIT(BASE_PRIORITY),
     .read = read_processes,
+};
+
+const KyCounterObject ky_growing_object = {
+    .name = KY_GROWING_OBJECT,
+    .meaning = KY_GROWING_MEANING " From NT.",
+    .counters = growing_counters,
+    .counter_count = KY_COUNT_OF(growing_counters),
+    .has_instances = true,
+    .sweep_depth = KY_SWEEP_PROCESSES,
+    .read = read_growing,
 };
 
 const KyCounterObject ky_thread_object = {

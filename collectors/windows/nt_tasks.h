@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/map.h"
+#include "collectors/growth.h"
 #include "collectors/windows/nt_processes.h"
 #include "event/event.h"
 
@@ -27,6 +28,7 @@ typedef struct {
     KyTask task;  /* it owns the names; a process has its pid as its tid, and no thread name */
     int64_t created_filetime;
     uint64_t seen_in; /* the last update that listed it */
+    KyGrowth growth;
 
     /* When to ask for a thread's name. */
     uint64_t name_due_in, name_wait;

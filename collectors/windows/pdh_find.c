@@ -131,8 +131,9 @@ static bool do_brackets_suit(const Search *search, const char *object)
 static void search_object(Search *search, const char *name, const KyCounterObject *known)
 {
     const KyCounterPath *pattern = search->pattern;
-    if (known && (known->has_instances != (pattern->instance != NULL) ||
-                  known == &ky_process_object || known == &ky_thread_object))
+    if (known &&
+        (known->has_instances != (pattern->instance != NULL) || known == &ky_process_object ||
+         known == &ky_growing_object || known == &ky_thread_object))
         return;
     const bool has_wildcard = ky_has_wildcard(pattern->counter);
     for (size_t i = 0; known && i < known->counter_count; i++) {

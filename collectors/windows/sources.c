@@ -9,7 +9,7 @@ const KyCounterObject *const ky_counter_objects[KY_MAX_OBJECTS] = {
     &ky_paging_file_object,  &ky_physical_disk_object,
     &ky_logical_disk_object, &ky_network_object,
     &ky_tcp_object,          &ky_process_object,
-    &ky_thread_object,
+    &ky_growing_object,      &ky_thread_object,
 };
 
 KySources *ky_sources_open(const char *root, KyError *error)
@@ -72,7 +72,8 @@ bool ky_is_own_host(const char *name)
 void ky_explain_no_match(const KyCounterPath *pattern, KyText *warning)
 {
     const KyCounterObject *object = ky_counter_object_find(pattern->object);
-    if (object == &ky_process_object || object == &ky_thread_object) {
+    if (object == &ky_process_object || object == &ky_growing_object ||
+        object == &ky_thread_object) {
         if (ky_contains_ignoring_case(pattern->instance, ".exe"))
             ky_text_append(warning, ". A process is named without its .exe");
         return;

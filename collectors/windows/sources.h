@@ -13,4 +13,4 @@ struct KySources {
 
 extern const KyCounterObject ky_processor_object, ky_processor_information_object, ky_system_object,
     ky_memory_object, ky_paging_file_object, ky_physical_disk_object, ky_logical_disk_object,
-    ky_network_object, ky_tcp_object, ky_process_object, ky_thread_object;
+    ky_network_object, ky_tcp_object, ky_process_object, ky_growing_object, ky_thread_object;

@@ -8,6 +8,7 @@
 
 /* Adding what Windows has to either table would rename a metric that someone already collects. */
 static const char *const plain_objects[] = {
+    "Growing Process",
     "LogicalDisk",
     "Memory",
     "Network Interface",
@@ -60,8 +61,8 @@ static const Rename renames[] = {
     {"Process", "Handle Count", "handles", 1},
     {"Process", "Thread Count", "threads", 1},
     {"Process", "Working Set", "working_set_bytes", 1},
-    {"Process", "Working Set - Private", "working_set_private_bytes", 1},
-    {"Process", "Working Set Peak", "working_set_peak_bytes", 1},
+    {"*Process", "Working Set - Private", "working_set_private_bytes", 1},
+    {"*Process", "Working Set Peak", "working_set_peak_bytes", 1},
     {"Processor Information", "Processor Frequency", "frequency_hertz", 1e6},
     {"Sensor", "Critical Temperature", "critical_temperature_celsius", 1},
     {"Sensor", "Fan Speed", "fan_speed_rpm", 1},

@@ -95,8 +95,8 @@ static uint64_t number_for(KyMap *numbers, uint64_t key)
 static const char *redact_counter_path(KyRedactor *redactor, const char *text)
 {
     /* Their instances are numbers, or the names of processes and threads. */
-    static const char *const harmless[] = {"Processor", "Processor Information", "Process",
-                                           "Thread", NULL};
+    static const char *const harmless[] = {
+        "Processor", "Processor Information", "Process", "Growing Process", "Thread", NULL};
     KyCounterPath path = {.object = "Unknown", .instance = text, .counter = "Value"};
     ky_counter_path_parse(text, &path, NULL);
     path.host = NULL;

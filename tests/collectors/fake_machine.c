@@ -75,8 +75,9 @@ void fake_task(FakeMachine *machine, FakeTask task)
 {
     const uint32_t tid = task.tid ? task.tid : task.pid;
     char stat[256], path[64];
-    snprintf(stat, sizeof stat, "%u (%s) %c 1 1 1 0 -1 0 7 0 2 0 %d 0 0 0 20 0 1 0 %d 0 0\n", tid,
-             task.name, task.state ? task.state : 'S', (int)task.cpu_ms / 10, task.start_ms / 10);
+    snprintf(stat, sizeof stat, "%u (%s) %c 1 1 1 0 -1 0 7 0 2 0 %d 0 0 0 20 0 1 0 %d 0 %d\n", tid,
+             task.name, task.state ? task.state : 'S', (int)task.cpu_ms / 10, task.start_ms / 10,
+             task.resident_kib / (getpagesize() / 1024));
     snprintf(path, sizeof path, "proc/%u/task/%u/stat", task.pid, tid);
     fake_write(machine, path, "%s", stat);
     snprintf(path, sizeof path, "proc/%u/task/%u/schedstat", task.pid, tid);

@@ -28,6 +28,7 @@ typedef struct {
     int start_ms;
     double cpu_ms;
     bool lacks_schedstat;
+    int resident_kib;
 } FakeTask;
 
 FakeMachine *fake_new(void);

@@ -66,6 +66,43 @@ TEST(case_1_any_name_gives_the_right_figures)
     }
 }
 
+static void resize(FakeMachine *machine, uint32_t pid, int start_ms, int resident_kib)
+{
+    fake_task(
+        machine,
+        (FakeTask){.pid = pid, .name = "app", .start_ms = start_ms, .resident_kib = resident_kib});
+    char *path = ky_strdup_printf("proc/%u/status", pid);
+    fake_write(machine, path, "RssAnon: %d kB\n", resident_kib);
+    free(path);
+}
+
+TEST(only_processes_that_grow_are_growing_ones_and_only_for_a_while)
+{
+    FakeMachine *machine = fake_new();
+    resize(machine, 3000005, 0, 900000);
+    resize(machine, 3000006, 0, 1024);
+    fake_start(machine, true, "\\Growing Process(*)\\*");
+    assert_int_equal(machine->warnings.count, 0);
+    resize(machine, 3000006, 0, 2048);
+    resize(machine, 3000007, FAKE_START_MS + 500, 1024);
+    fake_step(machine, 1000);
+    assert_instances(machine, "");
+
+    resize(machine, 3000006, 0, 3072);
+    resize(machine, 3000008, FAKE_START_MS + 1400, 4096);
+    resize(machine, 3000009, FAKE_START_MS + 1900, 4096);
+    fake_step(machine, 1000);
+    assert_instances(machine, "app:3000006,app:3000008");
+    assert_value(machine, "\\Growing Process(app:3000006)\\Working Set - Private", 3 << 20);
+
+    fake_exit(machine, 3000009, 0);
+    resize(machine, 3000006, 0, 3072 + 64);
+    fake_step(machine, 300000);
+    fake_step(machine, 301000);
+    assert_instances(machine, "app:3000006");
+    fake_free(machine);
+}
+
 TEST(case_2_a_reused_pid_is_another_process)
 {
     FakeMachine *machine = fake_new();
@@ -223,6 +260,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stat_file_is_read_field_by_field),
         cmocka_unit_test(case_1_any_name_gives_the_right_figures),
+        cmocka_unit_test(only_processes_that_grow_are_growing_ones_and_only_for_a_while),
         cmocka_unit_test(case_2_a_reused_pid_is_another_process),
         cmocka_unit_test(case_3_exec_renames_a_process_and_keeps_its_time),
         cmocka_unit_test(namesakes_do_not_swap_when_one_exits),

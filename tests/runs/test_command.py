@@ -28,7 +28,9 @@ class Runs(Case):
     def assert_counters_equal_the_report(self, run):
         readings = {}
         for file in run["files"]:
-            for row in self.report(file["path"], "counters"):
+            for row in self.report(
+                file["path"], "counters", "--where", "object != Growing Process"
+            ):
                 readings.setdefault(row["path"], []).append(row["value"])
         counters = run["summary"]["counters"]
         self.assertEqual([counter["path"] for counter in counters], sorted(readings))

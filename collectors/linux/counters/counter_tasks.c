@@ -1,6 +1,7 @@
-/* The Process and Thread objects, from the sweep. */
+/* The Process, Growing Process and Thread objects, from the sweep. */
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "collectors/linux/counters/sources.h"
@@ -67,6 +68,12 @@ static const KyCounterRow process_counters[] = {
     {"Creating Process ID", KY_LEVEL(KY_BIT(PARENT)), "The pid of its parent."},
 };
 
+static const KyCounterRow growing_counters[] = {
+    {"Working Set - Private", KY_SIZE(KY_BIT(ANONYMOUS)), "Memory in RAM that no file backs."},
+    {"Working Set Peak", KY_SIZE(KY_BIT(PEAK_RESIDENT)), "The most memory in RAM so far."},
+    {"Private Bytes", KY_SIZE(KY_BIT(DATA)), "Private writable address space, touched or not."},
+};
+
 static const KyCounterRow thread_counters[] = {
     {"% Processor Time", ONE_CORE(CPU), "CPU time, where 100 is one core."},
     {"% User Time", ONE_CORE(USER), "CPU time in the program's code, counted in steps of 10 ms."},
@@ -87,12 +94,17 @@ static double seconds_of_ticks(int64_t ticks)
     return (double)ticks / KY_FILETIME_PER_SECOND;
 }
 
+static bool is_newborn(const KyObjectReading *reading, int64_t start_ticks)
+{
+    return reading->before_ticks != KY_NEVER &&
+           seconds_of_ticks(reading->before_ticks - start_ticks) < seconds_of_ns(KY_PROC_STEP_NS);
+}
+
 /* A task that started since the last reading counts from zero, and needs no gap. */
 static void note_start(const KyObjectReading *reading, KyInstance *task, int64_t start_ticks)
 {
     task->now[AGE] = seconds_of_ticks(KY_MAX(reading->now_ticks - start_ticks, 0));
-    if (task->is_new && reading->before_ticks != KY_NEVER &&
-        seconds_of_ticks(reading->before_ticks - start_ticks) < seconds_of_ns(KY_PROC_STEP_NS))
+    if (task->is_new && is_newborn(reading, start_ticks))
         memset(task->before, 0, sizeof task->before);
 }
 
@@ -112,6 +124,23 @@ static void read_processes(const KyObjectReading *reading)
         task->now[THREADS] = process->stat.thread_count;
         task->now[HARD_FAULTS] = (double)process->stat.major_fault_count;
         task->now[FAULTS] = (double)process->stat.fault_count;
+    }
+}
+
+static void read_growing(const KyObjectReading *reading)
+{
+    const int64_t tick_ns = KY_NS_PER_SECOND / KY_FILETIME_PER_SECOND;
+    for (size_t i = 0; i < reading->sources->sweep.processes.count; i++) {
+        KyPolledProcess *process = &reading->sources->sweep.processes.items[i];
+        const KyTaskStat *stat = &process->stat;
+        const KyProcessSize size = {process->key,
+                                    process->pid,
+                                    stat->name,
+                                    is_newborn(reading, stat->start_ticks),
+                                    (reading->now_ticks - stat->start_ticks) * tick_ns,
+                                    stat->resident_page_count * (uint64_t)getpagesize(),
+                                    stat->virtual_bytes};
+        ky_growth_add(reading, &process->growth, &size, reading->now_ticks * tick_ns);
     }
 }
 
@@ -182,6 +211,17 @@ const KyCounterObject ky_process_object = {
     .sweep_depth = KY_SWEEP_PROCESSES,
     .unsummed_fields = KY_BIT(AGE) | KY_BIT(PID) | KY_BIT(PARENT),
     .read = read_processes,
+    .read_details = read_process_details,
+};
+
+const KyCounterObject ky_growing_object = {
+    .name = KY_GROWING_OBJECT,
+    .meaning = KY_GROWING_MEANING,
+    .counters = growing_counters,
+    .counter_count = KY_COUNT_OF(growing_counters),
+    .has_instances = true,
+    .sweep_depth = KY_SWEEP_PROCESSES,
+    .read = read_growing,
     .read_details = read_process_details,
 };
 

@@ -17,10 +17,10 @@ const KyCounterObject *const ky_counter_objects[KY_MAX_OBJECTS] = {
     &ky_paging_file_object, &ky_network_object,
     &ky_tcp_object,         &ky_disk_object,
     &ky_volume_object,      &ky_process_object,
-    &ky_thread_object,      &ky_cgroup_object,
-    &ky_power_zone_object,  &ky_battery_object,
-    &ky_sensor_object,      &ky_gpu_object,
-    &ky_gpu_process_object,
+    &ky_growing_object,     &ky_thread_object,
+    &ky_cgroup_object,      &ky_power_zone_object,
+    &ky_battery_object,     &ky_sensor_object,
+    &ky_gpu_object,         &ky_gpu_process_object,
 };
 
 KySources *ky_sources_open(const char *root, KyError *error)

@@ -37,5 +37,5 @@ bool ky_is_device_asleep(KyProcfs *procfs, const char *folder);
 extern const KyCounterObject ky_processor_object, ky_processor_information_object,
     ky_hardware_object, ky_system_object, ky_pressure_object, ky_memory_object,
     ky_paging_file_object, ky_disk_object, ky_volume_object, ky_network_object, ky_tcp_object,
-    ky_process_object, ky_thread_object, ky_cgroup_object, ky_sensor_object, ky_battery_object,
-    ky_power_zone_object, ky_gpu_object, ky_gpu_process_object;
+    ky_process_object, ky_growing_object, ky_thread_object, ky_cgroup_object, ky_sensor_object,
+    ky_battery_object, ky_power_zone_object, ky_gpu_object, ky_gpu_process_object;

@@ -11,6 +11,7 @@
  */
 #pragma once
 
+#include "collectors/growth.h"
 #include "collectors/linux/procfs.h"
 #include "event/event.h"
 
@@ -42,6 +43,7 @@ typedef struct {
     uint64_t cpu_ns;
     KyTaskStat stat;
     KyPolledThreads threads; /* by rising tid */
+    KyGrowth growth;
 
     /* The sweep's own. */
     uint64_t departed_ns; /* the part of cpu_ns that belongs to no thread in the list */

@@ -22,7 +22,7 @@ static const struct {
     [FUNCTIONS] = {"functions", "cpu-sampled", "function,module", "weight_ms:count,weight_ms:sum",
                    "pid != 0", KY_TOTALS_BY_SUM},
     [COUNTERS] = {"counters", "counters", "path,host", "value:count,value:min,value:max,value:sum",
-                  NULL, KY_TOTALS_BY_NAME},
+                  "object != Growing Process", KY_TOTALS_BY_NAME},
 };
 
 enum { NAME, DETAIL, COUNT, MINIMUM, MAXIMUM };
