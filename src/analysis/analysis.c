@@ -1,11 +1,12 @@
 #include "analysis/derived.h"
 
 static const KyTableKind *const kinds[] = {
-    &ky_processes_table, &ky_threads_table, &ky_images_table,     &ky_samples_table,
-    &ky_precise_table,   &ky_states_table,  &ky_interrupts_table, &ky_disk_table,
-    &ky_files_table,     &ky_faults_table,  &ky_network_table,    &ky_virtual_memory_table,
-    &ky_heap_table,      &ky_idle_table,    &ky_frequency_table,  &ky_counters_table,
-    &ky_marks_table,     &ky_events_table,  &ky_system_table,     &ky_diagnostics_table,
+    &ky_processes_table,      &ky_process_tree_table, &ky_threads_table, &ky_images_table,
+    &ky_samples_table,        &ky_precise_table,      &ky_states_table,  &ky_interrupts_table,
+    &ky_disk_table,           &ky_files_table,        &ky_faults_table,  &ky_network_table,
+    &ky_virtual_memory_table, &ky_heap_table,         &ky_idle_table,    &ky_frequency_table,
+    &ky_counters_table,       &ky_marks_table,        &ky_events_table,  &ky_system_table,
+    &ky_diagnostics_table,
 };
 
 const KySchema *ky_analysis_schema(size_t index)

@@ -96,3 +96,19 @@ KyCell *ky_thread_cpu_times(const KyTrace *trace, int64_t from_ns, int64_t to_ns
     free(tally.sources);
     return tally.times_ns;
 }
+
+KyCell *ky_process_cpu_times(const KyTrace *trace, int64_t from_ns, int64_t to_ns)
+{
+    KyCell *thread_times_ns = ky_thread_cpu_times(trace, from_ns, to_ns);
+    KyCell *times_ns = ky_alloc(trace->processes.count, sizeof *times_ns);
+    for (size_t i = 0; i < trace->processes.count; i++)
+        times_ns[i] = KY_NULL;
+    for (size_t i = 0; i < trace->threads.count; i++) {
+        const uint32_t process = trace->threads.items[i].process;
+        if (process == KY_NONE || thread_times_ns[i] == KY_NULL)
+            continue;
+        times_ns[process] = ky_cell_add(KY_MAX(times_ns[process], 0), thread_times_ns[i]);
+    }
+    free(thread_times_ns);
+    return times_ns;
+}

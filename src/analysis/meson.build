@@ -10,12 +10,16 @@ analysis_sources = files(
   'network_table.c',
   'precise_table.c',
   'presets.c',
+  'process_jobs.c',
+  'process_tree.c',
   'processor_tables.c',
   'samples_table.c',
   'states_table.c',
   'storage_tables.c',
   'system_table.c',
   'task_tables.c',
+  'tree_table.c',
+  'tree_text.c',
   'waits.c',
 )
 subdir('compare')

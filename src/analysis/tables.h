@@ -31,15 +31,18 @@ struct KyTableKind {
 
 bool ky_query_mentions(const KyQuery *query, const char *column);
 
-extern const KyTableKind ky_processes_table, ky_threads_table, ky_images_table;
+extern const KyTableKind ky_processes_table, ky_process_tree_table, ky_threads_table,
+    ky_images_table;
 extern const KyTableKind ky_samples_table, ky_counters_table, ky_diagnostics_table;
 extern const KyTableKind ky_precise_table, ky_states_table, ky_interrupts_table;
 extern const KyTableKind ky_disk_table, ky_files_table, ky_faults_table, ky_network_table;
 extern const KyTableKind ky_virtual_memory_table, ky_heap_table, ky_idle_table, ky_frequency_table;
 extern const KyTableKind ky_marks_table, ky_events_table, ky_system_table;
 
-/* Each thread's CPU time within the range, or null, in an array that the caller frees. */
+/* Each thread's or process's CPU time within the range, or null, in an array that the caller frees.
+ */
 KyCell *ky_thread_cpu_times(const KyTrace *trace, int64_t from_ns, int64_t to_ns);
+KyCell *ky_process_cpu_times(const KyTrace *trace, int64_t from_ns, int64_t to_ns);
 
 static inline KyCell ky_cell_from_known_text(uint32_t text)
 {

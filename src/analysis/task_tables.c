@@ -78,18 +78,7 @@ static void open_processes(KyTable *table, const KyOpening *opening)
 {
     const KyTrace *trace = opening->trace;
     const KyQuery *query = opening->query;
-    KyCell *thread_times_ns = ky_thread_cpu_times(trace, query->from_ns, query->to_ns);
-    KyCell *times_ns = ky_alloc(trace->processes.count, sizeof *times_ns);
-    for (size_t i = 0; i < trace->processes.count; i++)
-        times_ns[i] = KY_NULL;
-    for (size_t i = 0; i < trace->threads.count; i++) {
-        const uint32_t process = trace->threads.items[i].process;
-        if (process == KY_NONE || thread_times_ns[i] == KY_NULL)
-            continue;
-        times_ns[process] = ky_cell_add(KY_MAX(times_ns[process], 0), thread_times_ns[i]);
-    }
-    free(thread_times_ns);
-    take_cpu_times(table, query, times_ns);
+    take_cpu_times(table, query, ky_process_cpu_times(trace, query->from_ns, query->to_ns));
     table->row_count = (uint32_t)trace->processes.count;
 }
 

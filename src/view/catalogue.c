@@ -8,6 +8,7 @@
     .category = KY_CATEGORY_##family_category, .table = (table_name)
 
 #define PROCESSES(...) GRAPH("processes", "Processes", SYSTEM_ACTIVITY, __VA_ARGS__)
+#define TREE(...) GRAPH("process-tree", "Process Tree", SYSTEM_ACTIVITY, __VA_ARGS__)
 #define THREADS(...) GRAPH("threads", "Threads", SYSTEM_ACTIVITY, __VA_ARGS__)
 #define IMAGES(...) GRAPH("images", "Images", SYSTEM_ACTIVITY, __VA_ARGS__)
 #define MARKS(...) GRAPH("marks", "Marks", SYSTEM_ACTIVITY, __VA_ARGS__)
@@ -72,6 +73,13 @@ static const KyGraphEntry graphs[] = {
      .filters = {"start_ms != null"}, LIFETIMES},
     {PROCESSES("count", "Count by Name"), BY("process"), .columns = "pid,cpu_ms,start_ms,end_ms",
      .sort = "count", PLOT(STACKED, "count")},
+    {TREE("timeline", "Commands on a Timeline"), FEATURED, .shape = KY_SHAPE_TREE,
+     .columns = "tree,pid,wall_ms,own_ms,cpu_ms,exit_code", LIFETIMES},
+    {TREE("by-program", "Running at a Time by Program"), BY("process"),
+     .columns = "own_ms,cpu_ms,command", .sort = "count", .filters = {"start_ms != null"},
+     PLOT(STACKED, "count")},
+    {TREE("flame", "Flame of Own Time"), BY("ancestry"), .columns = "count,cpu_ms",
+     .sort = "own_ms", .filters = {"start_ms != null"}, PLOT(FLAME, "own_ms")},
     {THREADS("lifetimes", "Lifetime by Process, Thread"), FEATURED, BY("process,pid,tid"),
      .columns = "count,thread,cpu_ms,lifetime_ms", .sort = "cpu_ms", NOT_IDLE, LIFETIMES},
     {THREADS("count", "Count by Process"), BY("process,pid"),
@@ -191,6 +199,8 @@ static const KyGraphEntry graphs[] = {
               "counter ~ Bytes", "counter != % Committed Bytes In Use"), FEATURED},
     {PROCESS_COUNTERS("Memory Counters", MEMORY, "working-sets", "Working Set by Process",
                       "Working Set")},
+    {COUNTERS("Memory Counters", MEMORY, "growing", "Growing Processes",
+              "object = Growing Process", "counter = Working Set - Private")},
 
     {NETWORK("by-process", "Throughput by Process, Address"), FEATURED, BY("process,op,remote"),
      .columns = "count,protocol,local,time_ms", PLOT(STACKED, "bytes")},

@@ -18,6 +18,7 @@ view_sources = files(
   'series.c',
   'spans.c',
   'text_out.c',
+  'tree_lanes.c',
   'view.c',
 )
 view_lib = static_library('view', view_sources, c_args: strict_args, dependencies: analysis_dep)

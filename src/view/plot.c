@@ -215,6 +215,12 @@ static bool prepare(Plotter *plotter, const KyPlotRequest *request, const KyCanc
     plotter->readings = has_readings ? ky_readings_new(table) : NULL;
     plotter->data->unit = first->unit;
     add_series(plotter);
+    if (first->drawing == KY_DRAW_SPAN && ky_view_is_process_tree(plotter->view, table->schema)) {
+        ky_tree_lanes_name(table, plotter->matcher, plotter->data);
+        if (more_count > 0 && plotter->has_other)
+            ky_text_printf(next_note(plotter), "The last lane has %zu more; zoom in to see them.",
+                           more_count);
+    }
     return true;
 }
 

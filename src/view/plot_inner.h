@@ -1,6 +1,7 @@
 /* What the files that make plots share. */
 #pragma once
 
+#include "table/matcher.h"
 #include "view/inner.h"
 #include "view/plot.h"
 
@@ -105,3 +106,10 @@ bool ky_plot_choose(const KyTable *table, const KyPanelView *view, const KyRecko
                     const KyCancel *cancel, KyError *error);
 void ky_plot_name_series(const KyPanelView *view, const KySchema *schema, const KyRowPath *path,
                          KyText *out);
+
+/* Whether the view lists the rows of `process-tree`, whose lanes are chosen and named by these. */
+bool ky_view_is_process_tree(const KyPanelView *view, const KySchema *schema);
+bool ky_tree_lanes_choose(const KyTable *table, const KyPanelView *view, KyTimeRange range,
+                          size_t count, KyRowPaths *paths, size_t *more_count,
+                          const KyCancel *cancel, KyError *error);
+void ky_tree_lanes_name(const KyTable *table, KyMatcher *matcher, KyPlotData *data);

@@ -16,8 +16,9 @@ static bool is_one_of(const char *name, const char *const *names)
 /* Whether rows are things that exist for a while, and not things that happen. */
 static bool has_lives(const KySchema *schema)
 {
-    return is_one_of(schema->name, (const char *[]){"processes", "threads", "images", "heap",
-                                                    "virtual-memory", "thread-states", NULL});
+    return is_one_of(schema->name,
+                     (const char *[]){"processes", "process-tree", "threads", "images", "heap",
+                                      "virtual-memory", "thread-states", NULL});
 }
 
 static bool is_cpu_time(const KySchema *schema, const char *column)

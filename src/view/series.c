@@ -38,6 +38,8 @@ bool ky_plot_choose(const KyTable *table, const KyPanelView *view, const KyRecko
         KY_ARRAY_PUSH(paths, (KyRowPath){0});
         return true;
     }
+    if (ky_view_is_process_tree(view, table->schema))
+        return ky_tree_lanes_choose(table, view, range, count, paths, more_count, cancel, error);
     KyQuery query;
     make_ranking(view, reckoning, range, &query);
     query.top_count = query.keys.count > 0 ? 0 : count;

@@ -41,7 +41,7 @@ class Output(Case):
         tables = kymotest.strict_json(self.kymo("report", self.trace, "--format", "json").stdout)
         listed = csv.DictReader(io.StringIO(self.kymo("report", self.trace, "--format=csv").stdout))
         text = self.kymo("report", self.trace).stdout
-        self.assertEqual(len(tables), 20)
+        self.assertEqual(len(tables), 21)
         for table, line in zip(tables, listed, strict=True):
             rows = self.report(self.trace, table["table"])
             self.assertEqual(len(rows), table["rows"])

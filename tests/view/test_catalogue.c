@@ -200,8 +200,9 @@ TEST(every_graph_draws_what_its_table_holds_on_real_traces)
 
     /* None of these traces has the rest, which run on empty tables here. */
     const char *const absent[] = {
-        "marks/",    "files/",         "virtual-memory/",      "heap/",
-        "cpu-idle/", "cpu-frequency/", "counters/process-cpu", "counters/working-sets"};
+        "marks/",          "files/",         "virtual-memory/",      "heap/",
+        "cpu-idle/",       "cpu-frequency/", "counters/process-cpu", "counters/working-sets",
+        "counters/growing"};
     for (size_t i = 0; ky_catalogue_at(i); i++) {
         bool is_absent = false;
         for (size_t j = 0; j < KY_COUNT_OF(absent); j++)
