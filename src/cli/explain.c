@@ -1,5 +1,6 @@
 /* `kymo explain`: a trace's findings, most costly first. */
 #include "analysis/findings/findings.h"
+#include "analysis/tree_text.h"
 #include "app/sets/shell.h"
 #include "base/escape.h"
 #include "cli/commands.h"
@@ -73,8 +74,18 @@ static void add_sentences(KyText *out, const KyFinding *finding, const KyStrings
     ky_text_append(out, "\n");
 }
 
-static void print_findings(const KyArguments *arguments, const KyFindings *findings, size_t count,
-                           bool as_json)
+static void add_timeline(KyText *out, const KyTrace *trace, const KyFinding *finding)
+{
+    enum { COMMAND_COUNT = 12 };
+    if (strcmp(finding->kind, "commands") != 0)
+        return;
+    ky_text_append(out, "\n");
+    ky_process_tree_draw(trace, finding->pid, finding->from_ns, finding->to_ns, COMMAND_COUNT,
+                         "   ", out);
+}
+
+static void print_findings(const KyArguments *arguments, const KyTrace *trace,
+                           const KyFindings *findings, size_t count, bool as_json)
 {
     KyText out = {0};
     for (size_t i = 0; i < count; i++) {
@@ -85,6 +96,7 @@ static void print_findings(const KyArguments *arguments, const KyFindings *findi
         } else {
             ky_text_printf(&out, "%s%zu. ", i == 0 ? "" : "\n", i + 1);
             add_sentences(&out, &findings->items[i], &evidence);
+            add_timeline(&out, trace, &findings->items[i]);
         }
         ky_strings_clear(&evidence);
     }
@@ -144,7 +156,7 @@ static int run(const KyArguments *arguments, KyError *error)
     ky_explain(trace, names, request.from_ns, request.to_ns, NULL, &findings, error);
     const size_t count =
         request.top_count > 0 ? KY_MIN(findings.count, (size_t)request.top_count) : findings.count;
-    print_findings(arguments, &findings, count, request.as_json);
+    print_findings(arguments, trace, &findings, count, request.as_json);
     tell_limits(trace, &request);
     ky_findings_clear(&findings);
     ky_names_free(names);

@@ -1,1 +1,11 @@
-analysis_sources += files('rules.c')
+analysis_sources += files(
+  'commands.c',
+  'holders.c',
+  'interrupt_storm.c',
+  'job_shape.c',
+  'memory_growth.c',
+  'rise.c',
+  'rules.c',
+  'side_effects.c',
+  'storms.c',
+)
