@@ -103,6 +103,29 @@ static const KyCollectorKind counters_kind = {.thread_name = "kymo-counters",
                                               .finish = finish,
                                               .close = close_counters};
 
+void ky_counters_add_limits(KyStrings *paths)
+{
+    if (ky_counter_object_find("Pressure"))
+        ky_strings_add(paths, "\\Pressure(cpu)\\% Some Stalled Time");
+    if (ky_counter_object_find("Cgroup")) {
+        ky_strings_add(paths, "\\Cgroup(*)\\% Processor Quota");
+        ky_strings_add(paths, "\\Cgroup(*)\\% Processor Quota Used");
+        ky_strings_add(paths, "\\Cgroup(*)\\% Throttled Time");
+    }
+}
+
+static void select_limits_too(KyPoll *poll, const KyStrings *requested)
+{
+    KyStrings paths = {0};
+    for (size_t i = 0; i < requested->count; i++)
+        ky_strings_add(&paths, requested->items[i]);
+    ky_counters_add_limits(&paths);
+    KySelection selection;
+    if (paths.count > requested->count && ky_selection_init(&selection, &paths, NULL))
+        ky_poll_select_take(poll, &selection);
+    ky_strings_clear(&paths);
+}
+
 KyCollector *ky_counters_open(const KyCounterRequest *request, KyStrings *warnings, KyError *error)
 {
     if (request->interval_ns < KY_COUNTERS_MIN_INTERVAL_NS) {
@@ -117,6 +140,8 @@ KyCollector *ky_counters_open(const KyCounterRequest *request, KyStrings *warnin
         return NULL;
     if (warnings)
         ky_poll_warn(poll, request->basic_count, warnings);
+    if (request->basic_count > 0 && request->polls_threads)
+        select_limits_too(poll, request->paths);
     Counters *counters = KY_NEW(Counters);
     *counters =
         (Counters){.base.kind = &counters_kind,

@@ -49,6 +49,11 @@ bool ky_counters_check(const char *text, KyText *spelling, KyError *error);
 /* Adds the paths of the counters that every recording holds. */
 void ky_counters_add_basic(KyStrings *paths);
 
+/* Adds those that tell whether threads were kept from the processors, if this system can have them.
+ * A request for basic counters and threads gets them unasked, and no warning if they are missing.
+ */
+void ky_counters_add_limits(KyStrings *paths);
+
 typedef struct {
     const char *object, *counter, *meaning;
     KyCounterUnit unit;

@@ -111,6 +111,40 @@ TEST(a_quota_can_come_change_and_go)
     }
 }
 
+TEST(quotas_alone_are_read_only_where_there_are_some)
+{
+    for (int version = 1; version <= 2; version++) {
+        FakeMachine *machine =
+            throttled_for_a_second(version, NULL, "\\Cgroup(*)\\% Throttled Time");
+        assert_int_equal(ky_live_series_count(machine->live), 0);
+        set_quota(machine, version, "20000");
+        for (int seconds = 52; seconds <= 53; seconds++) {
+            throttle(machine, version, seconds);
+            fake_step(machine, 1000);
+        }
+        assert_instances(machine, "/a.slice/job");
+        assert_value(machine, JOB("% Throttled Time"), 72);
+        fake_free(machine);
+    }
+}
+
+TEST(among_many_groups_quotas_are_looked_for_less_often)
+{
+    FakeMachine *machine = with_version_2();
+    for (int i = 0; i < 400; i++) {
+        char *folder = ky_strdup_printf("sys/fs/cgroup/%d", i);
+        fake_files(machine, folder, "cpu.max=max 100000");
+        free(folder);
+    }
+    fake_start(machine, false, "\\Cgroup(*)\\% Processor Quota");
+    set_quota(machine, 2, "20000");
+    fake_step(machine, 1000);
+    assert_absent(machine, JOB("% Processor Quota"));
+    fake_step(machine, 3000);
+    assert_value(machine, JOB("% Processor Quota"), 20);
+    fake_free(machine);
+}
+
 TEST(a_wildcard_follows_groups_and_names_each_once)
 {
     FakeMachine *machine = with_version_1();
@@ -244,6 +278,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(case_19_use_against_quota_and_throttled_time),
         cmocka_unit_test(a_quota_can_come_change_and_go),
+        cmocka_unit_test(quotas_alone_are_read_only_where_there_are_some),
+        cmocka_unit_test(among_many_groups_quotas_are_looked_for_less_often),
         cmocka_unit_test(a_wildcard_follows_groups_and_names_each_once),
         cmocka_unit_test(only_the_branches_that_can_be_selected_are_walked),
         cmocka_unit_test(memory_is_measured_against_its_limit),

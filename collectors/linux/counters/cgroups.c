@@ -63,15 +63,19 @@ void ky_cgroups_update(KyCgroups *groups, const KyObjectReading *reading)
     KyMounts mounts = ky_mounts_read(&reading->sources->procfs);
     KyMap known = {0};
     const KyMount *walked = NULL;
+    const bool has_old_cpu = find_mount(&mounts, KY_V1_CPU) != NULL;
     for (int i = 0; i < KY_HIERARCHY_COUNT; i++) {
         const KyMount *mount = find_mount(&mounts, i);
         if (!mount)
             continue;
         groups->mount_points[i] = ky_strdup_printf(".%s", mount->path);
+        if (groups->is_for_quotas && i != KY_V1_CPU && (i != KY_UNIFIED || has_old_cpu))
+            continue;
         if (mount != walked) /* cpu and cpuacct are usually one */
             add_names(groups, reading, groups->mount_points[i], &known);
         walked = mount;
     }
+    groups->found_count = groups->names.count;
     if (groups->names.count > 1)
         qsort(groups->names.items, groups->names.count, sizeof(char *), compare_names);
     ky_map_clear(&known);

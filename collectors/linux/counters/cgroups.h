@@ -23,6 +23,8 @@ typedef struct {
     char *mount_points[KY_HIERARCHY_COUNT]; /* relative; NULL for those that are not mounted */
     KyStrings names;
     int64_t listed_ticks;
+    bool is_for_quotas; /* only those that can have a CPU quota are looked for */
+    size_t found_count; /* by the last update */
 } KyCgroups;
 
 /* Skips the branches in which nothing can be selected. */

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/map.h"
 #include "collectors/linux/counters/cgroups.h"
 
 enum {
@@ -32,6 +33,11 @@ enum {
 };
 
 _Static_assert(IO_LIMITS_USED + KY_IO_KIND_COUNT <= KY_MAX_FIELDS, "every field needs a place");
+
+/* Only a group with a quota has these. */
+#define QUOTA_FIELDS KY_BITS(QUOTA, THROTTLED_PERIODS + 1 - QUOTA)
+
+enum { GROUPS_SEARCHED_A_SECOND = 200 };
 
 #define CORES(field) KY_COUNTER_PERCENT_OF_CORE, KY_FORMULA_RATE, KY_BIT(field), 0
 #define OF_LIMIT(field) KY_COUNTER_PERCENT_UNBOUNDED, KY_FORMULA_RATE, KY_BIT(field), 0
@@ -176,8 +182,10 @@ static void read_group(const KyCgroup *group, uint32_t fields, KyInstance *insta
 {
     static const char *const stall_files[] = {"cpu.pressure", "memory.pressure", "io.pressure"};
     read_places(group, fields | (fields & KY_BIT(QUOTA_USED) ? KY_BIT(CPU) : 0), instance->now);
-    if (fields & (KY_BIT(QUOTA) | KY_BIT(QUOTA_USED)))
+    if (fields & QUOTA_FIELDS)
         set_limit(instance, QUOTA, read_quota(group), QUOTA_USED, instance->now[CPU]);
+    if (isnan(instance->now[QUOTA]))
+        instance->now[THROTTLED] = instance->now[PERIODS] = instance->now[THROTTLED_PERIODS] = NAN;
     for (int field = CPU_STALL; field <= IO_STALL; field++) {
         if (fields & KY_BIT(field))
             instance->now[field] = ky_stalled_seconds(
@@ -195,11 +203,48 @@ static void read_group(const KyCgroup *group, uint32_t fields, KyInstance *insta
     }
 }
 
+/* A group that has lost its quota stays, so that its series have a gap. */
+static void list_groups_with_quotas(KyCgroups *groups, const KyObjectReading *reading)
+{
+    KyMap former = {0};
+    for (size_t i = 0; i < groups->names.count; i++)
+        ky_map_insert(&former, ky_hash_ignoring_case(groups->names.items[i]));
+    ky_cgroups_update(groups, reading);
+    size_t count = 0;
+    for (size_t i = 0; i < groups->names.count; i++) {
+        char *name = groups->names.items[i];
+        if (ky_map_find(&former, ky_hash_ignoring_case(name)) ||
+            read_quota(&(KyCgroup){&reading->sources->procfs, groups, name}) > 0)
+            groups->names.items[count++] = name;
+        else
+            free(name);
+    }
+    groups->names.count = count;
+    ky_map_clear(&former);
+}
+
+/* Every recording asks for the quotas, so alone they must be cheap among any number of groups. */
+static void list_groups(KyCgroups *groups, const KyObjectReading *reading)
+{
+    const bool is_for_quotas = !(reading->fields & ~QUOTA_FIELDS);
+    if (is_for_quotas != groups->is_for_quotas) {
+        ky_cgroups_clear(groups);
+        *groups = (KyCgroups){.is_for_quotas = is_for_quotas};
+    }
+    const int seconds =
+        is_for_quotas ? 1 + (int)(groups->found_count / GROUPS_SEARCHED_A_SECOND) : 1;
+    if (!ky_is_due(reading, &groups->listed_ticks, seconds))
+        return;
+    if (is_for_quotas)
+        list_groups_with_quotas(groups, reading);
+    else
+        ky_cgroups_update(groups, reading);
+}
+
 static void read_groups(const KyObjectReading *reading)
 {
     KyCgroups *groups = reading->state;
-    if (ky_is_due(reading, &groups->listed_ticks, 1))
-        ky_cgroups_update(groups, reading);
+    list_groups(groups, reading);
     for (size_t i = 0; i < groups->names.count; i++) {
         const KyCgroup group = {&reading->sources->procfs, groups, groups->names.items[i]};
         KyInstance *instance = ky_reading_add_named(reading, group.name);
@@ -219,7 +264,8 @@ const KyCounterObject ky_cgroup_object = {
     .meaning =
         "Each control group of version 1 or 2, by its path, such as /system.slice/cron.service. In "
         "a container, / is the container. A group includes those below it. Limits are its own, not "
-        "its parents', and are absent where it has none. A new group shows within a second.",
+        "its parents', and are absent where it has none. A new group shows within a second, "
+        "or if only quotas and throttling are read, within a second for each 200 groups.",
     .needs = "a mounted cgroup file system, and for each counter its controller",
     .counters = counters,
     .counter_count = KY_COUNT_OF(counters),
