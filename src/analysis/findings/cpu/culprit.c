@@ -184,7 +184,13 @@ static void describe_threads(const KyTrace *trace, const KyShares *shares, KyTex
     for (size_t i = 1; i < shares->count; i++)
         has_one_name &= trace->threads.items[shares->items[i].thread].name == first->name;
 
-    if (shares->count > 1 && name)
+    if (ky_is_sum_id(process->pid)) {
+        ky_text_append(out, is_first_word ? "Many light processes" : "many light processes");
+        return;
+    }
+    if (shares->count == 1 && ky_is_sum_id(first->tid))
+        ky_text_append(out, is_first_word ? "Many light threads of " : "many light threads of ");
+    else if (shares->count > 1 && name)
         ky_text_printf(out, has_one_name ? "%zu `%s` threads of " : "%zu threads like `%s` of ",
                        shares->count, name);
     else if (shares->count > 1)

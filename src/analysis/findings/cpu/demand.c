@@ -63,7 +63,8 @@ static void find_in_stretch(const KyLoad *load, const float *fair_shares, KyLoad
                                                  load->watched_before[cells[0].bin + 1]);
     for (size_t i = 0; i < count; i++) {
         const bool is_edge = i == 0 || i + 1 == count;
-        cells[i].wanted = is_always_busy && (!is_edge || is_hungry(load, fair_shares, &cells[i]))
+        cells[i].wanted = is_always_busy && cells[i].used < 1 &&
+                                  (!is_edge || is_hungry(load, fair_shares, &cells[i]))
                               ? 1
                               : cells[i].used;
     }

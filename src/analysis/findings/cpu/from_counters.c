@@ -129,10 +129,7 @@ static void add_finding(const Machine *machine, const char *kind, const Stretche
     ky_append_repeats(stretches->count, stretches->cost_ns, text);
     finding->text = ky_text_steal(text);
     finding->next_step = ky_strdup(next_step);
-    ky_rule_query(&finding->evidence, "counters", NULL, "time_ms,series,value", times.start_ns,
-                  times.end_ns);
-    ky_rule_where(&finding->evidence, "series", KY_OPERATOR_EQUAL,
-                  ky_trace_text(machine->trace, ky_series_name(stretches->series)));
+    ky_series_query(machine->trace, stretches->series, times, &finding->evidence);
 }
 
 static void append_host(const Machine *machine, const KyTraceSeries *series, KyText *out)

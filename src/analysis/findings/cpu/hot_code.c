@@ -240,12 +240,14 @@ static bool describe_chain(const Profile *profile, const Function *owner, KyText
            named.items[first]->time.elsewhere_ns > RARE * named.items[first]->time.inside_ns)
         first++;
     first = first < named.count && strcmp(named.items[first]->name, "main") != 0 ? first : 0;
-    ky_text_printf(out, ", above all in `%s`", named.items[first]->name);
+    ky_text_printf(out, ", above all in %s`%s`", named.items[first]->is_module ? "the module " : "",
+                   named.items[first]->name);
     if (first > 0)
         ky_text_printf(out, ", which calls `%s`", named.items[0]->name);
     for (size_t i = 1; first == 0 && i < named.count && i <= MAX_CALLERS; i++) {
         if (i == 1 || strcmp(named.items[i]->name, "main") != 0)
-            ky_text_printf(out, i == 1 ? ", called from `%s`" : " in `%s`", named.items[i]->name);
+            ky_text_printf(out, i == 1 ? ", called from `%s`" : " under `%s`",
+                           named.items[i]->name);
     }
     const bool is_caller = named.items[first] != &profile->functions.items[profile->chain.items[0]];
     KY_ARRAY_CLEAR(&named);

@@ -3,6 +3,12 @@
 
 static void find_recorders(const KyTrace *trace, KyKin *kin)
 {
+    for (size_t i = 0; i < trace->processes.count; i++) {
+        const char *name = ky_trace_text(trace, trace->processes.items[i].name);
+        if (ky_equal_ignoring_case(name, "xperf.exe") || ky_equal_ignoring_case(name, "wpr.exe") ||
+            ky_equal_ignoring_case(name, "PerfView.exe"))
+            kin[i].role = KY_ROLE_RECORDER;
+    }
     for (size_t i = 0; i < trace->threads.count; i++) {
         const KyTraceThread *thread = &trace->threads.items[i];
         if (thread->process != KY_NONE &&

@@ -122,9 +122,11 @@ static void add_polls(KyLoad *load, const uint8_t *sources, KyLifetime traced, K
         const KyTracePoll *poll = &trace->polls.items[i];
         const int64_t born_ns = trace->threads.items[poll->thread].life.start_ns;
         const int64_t from_ns = KY_MIN(KY_MAX(poll->from_ns, born_ns), poll->to_ns - 1);
+        const float most =
+            ky_is_sum_id(trace->threads.items[poll->thread].tid) ? (float)load->core_count : 1;
         const KyLoadCell rates = {
             .cpu = KY_NO_CPU,
-            .used = KY_MIN((float)poll->cpu_ns / (float)(poll->to_ns - from_ns), 1)};
+            .used = KY_MIN((float)poll->cpu_ns / (float)(poll->to_ns - from_ns), most)};
         widen(watched, poll->from_ns, poll->to_ns);
         if (traced.start_ns >= traced.end_ns ||
             (sources[poll->thread] == UNSEEN && !trace->summary.coverage.all_processes)) {
@@ -159,7 +161,7 @@ static void mark_watched(KyLoad *load, KyLifetime watched)
                                 ky_load_time_ns(load, bin + 1) - slack_ns <= watched.end_ns;
     for (size_t i = 0; i < load->trace->losses.count && goes_on(load, i); i++) {
         const KyTraceLoss *loss = &load->trace->losses.items[i];
-        if (loss->to_ns - loss->from_ns <= slack_ns)
+        if (loss->cause == KY_LOSS_UNSAMPLED || loss->to_ns - loss->from_ns <= slack_ns)
             continue;
         const KyBins bins = ky_load_bins(load, loss->from_ns, loss->to_ns);
         for (size_t bin = bins.from; bin < bins.to; bin++)
@@ -219,7 +221,8 @@ void ky_load_init(KyLoad *load, KyExamination *examination)
     KyLifetime watched = traced;
     add_polls(load, sources, traced, &watched);
     free(sources);
-    if (traced.start_ns >= traced.end_ns || !trace->summary.coverage.all_processes)
+    load->is_polled = traced.start_ns >= traced.end_ns || !trace->summary.coverage.all_processes;
+    if (load->is_polled)
         add_unpolled(load);
 
     /* An idle machine leaves no rows, but the readings of its counters show that it was watched. */

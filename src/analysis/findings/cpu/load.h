@@ -48,6 +48,7 @@ typedef struct {
     size_t grain_bins; /* how many share one measurement */
     uint32_t core_count;
     bool has_switches;
+    bool is_polled; /* so `outside` has all that the polls missed */
 
     KyThreadLoad *threads;    /* for each of the trace's; Idle and outside tasks have no cells */
     KyKin *kin;               /* for each of the trace's processes */
@@ -64,6 +65,12 @@ void ky_load_clear(KyLoad *load);
 /* Parts of ky_load_init(). */
 void ky_load_find_demand(KyLoad *load);
 KyKin *ky_kin_find(const KyTrace *trace);
+
+/* Of what stands for many threads or processes that were too light to be kept apart. */
+static inline bool ky_is_sum_id(uint32_t id)
+{
+    return id > KY_ID_OUTSIDE;
+}
 
 static inline size_t ky_bins_count(KyBins bins)
 {

@@ -15,5 +15,6 @@ analysis_sources += files(
   'spikes.c',
   'throttling.c',
   'too_few_cores.c',
+  'unpolled_spike.c',
   'words.c',
 )

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/number.h"
+
 static bool is_text(const KyTrace *trace, uint32_t text, const char *expected)
 {
     return text != KY_NONE && ky_equal_ignoring_case(ky_trace_text(trace, text), expected);
@@ -43,18 +45,25 @@ int64_t ky_reading_overlap_ns(const KyTraceReading *reading, KyLifetime times)
     return end_ns > start_ns ? end_ns - start_ns : 0;
 }
 
-double ky_series_mean(const KyTraceSeries *series, KyLifetime times, bool of_moments)
+static size_t first_after(const KyTraceSeries *series, int64_t time_ns)
 {
     size_t first = 0;
-    for (size_t end = series ? series->readings.count : 0; first < end;) {
+    for (size_t end = series->readings.count; first < end;) {
         const size_t middle = first + (end - first) / 2;
-        if (series->readings.items[middle].time_ns <= times.start_ns)
+        if (series->readings.items[middle].time_ns <= time_ns)
             first = middle + 1;
         else
             end = middle;
     }
+    return first;
+}
+
+double ky_series_mean(const KyTraceSeries *series, KyLifetime times, bool of_moments)
+{
+    if (!series)
+        return NAN;
     double sum = 0, weights = 0;
-    for (size_t i = first; series && i < series->readings.count; i++) {
+    for (size_t i = first_after(series, times.start_ns); i < series->readings.count; i++) {
         const KyTraceReading *reading = &series->readings.items[i];
         const double weight = of_moments ? reading->time_ns <= times.end_ns
                                          : (double)ky_reading_overlap_ns(reading, times);
@@ -66,4 +75,23 @@ double ky_series_mean(const KyTraceSeries *series, KyLifetime times, bool of_mom
             break;
     }
     return weights > 0 ? sum / weights : NAN;
+}
+
+KyLifetime ky_series_range(const KyTraceSeries *series, KyLifetime times)
+{
+    const size_t last = series->readings.count - 1;
+    const int64_t from_ns =
+        series->readings.items[KY_MIN(first_after(series, times.start_ns), last)].time_ns;
+    const int64_t to_ns =
+        series->readings.items[KY_MIN(first_after(series, times.end_ns - 1), last)].time_ns;
+    return (KyLifetime){from_ns - from_ns % KY_NS_PER_MS,
+                        ky_cell_add(to_ns - to_ns % KY_NS_PER_MS, KY_NS_PER_MS)};
+}
+
+void ky_series_query(const KyTrace *trace, const KyTraceSeries *series, KyLifetime times,
+                     KyQuery *query)
+{
+    const KyLifetime range = ky_series_range(series, times);
+    ky_rule_query(query, "counters", NULL, "time_ms,series,value", range.start_ns, range.end_ns);
+    ky_rule_where(query, "series", KY_OPERATOR_EQUAL, ky_trace_text(trace, ky_series_name(series)));
 }

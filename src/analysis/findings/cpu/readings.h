@@ -1,7 +1,7 @@
 /* The trace's counters, as the rules of this folder read them. */
 #pragma once
 
-#include "trace/trace.h"
+#include "analysis/findings/rule.h"
 
 #define KY_PROCESSOR_TIME "% Processor Time"
 #define KY_QUEUE_LENGTH "Processor Queue Length"
@@ -19,6 +19,13 @@ const KyTraceSeries *ky_series_find_total(const KyTrace *trace, uint32_t host);
 /* Over the readings' intervals, or with `of_moments` of the readings that were taken in the
  * stretch. NaN if there are none; the series may be NULL. */
 double ky_series_mean(const KyTraceSeries *series, KyLifetime times, bool of_moments);
+
+/* The range in which a query finds the readings whose intervals overlap a stretch. */
+KyLifetime ky_series_range(const KyTraceSeries *series, KyLifetime times);
+
+/* Initializes a query that lists those. */
+void ky_series_query(const KyTrace *trace, const KyTraceSeries *series, KyLifetime times,
+                     KyQuery *query);
 
 /* A log can hold any number, so this one is cut to what sums of times can hold. */
 static inline int64_t ky_ns_from_real(double time_ns)

@@ -109,11 +109,15 @@ static void add_long_rises(const KyLoadSeries *series, double low, double thresh
 {
     KyRises found = find_above(series, low, threshold);
     const size_t window_count = ky_bins_count(series->window);
-    size_t high_count = 0, led_bin = series->window.from;
+    size_t high_count = 0;
     for (size_t i = 0; i < found.count; i++)
         high_count += ky_bins_count(found.items[i].bins);
-    for (int64_t lead_ns = 0; lead_ns < SHORTEST_LEAD_NS && led_bin < series->window.to; led_bin++)
-        lead_ns += isnan(series->cores[led_bin]) ? 0 : series->bin_ns;
+    const bool ends = found.count > 0 && high_count * 4 <= window_count * 3 &&
+                      found.items[found.count - 1].bins.to < series->window.to;
+    size_t led_bin = series->window.from;
+    for (int64_t lead_ns = ends ? SHORTEST_LEAD_NS / 2 : SHORTEST_LEAD_NS;
+         lead_ns > 0 && led_bin < series->window.to; led_bin++)
+        lead_ns -= isnan(series->cores[led_bin]) ? 0 : series->bin_ns;
     for (size_t i = 0; i < found.count; i++) {
         KyRise rise = found.items[i];
         rise.is_long = ky_bins_count(rise.bins) * 5 >= window_count * 2;

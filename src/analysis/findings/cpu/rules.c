@@ -11,6 +11,7 @@ static void examine_processors(KyExamination *examination)
         ky_find_too_few_cores(&load, &spikes);
         ky_find_saturated_threads(&load, &spikes);
         ky_find_cpu_spikes(&load, &spikes);
+        ky_find_unpolled_spike(&load);
         ky_spikes_clear(&spikes);
     } else {
         ky_find_in_counters(examination);

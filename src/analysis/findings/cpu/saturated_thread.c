@@ -49,6 +49,15 @@ static KyBins find_stretch(const KyLoad *load, uint32_t thread)
     return best;
 }
 
+/* What tasks outside the namespace take from a thread does not make it less of a bottleneck. */
+static double least_use(const KyLoad *load, KyBins bins)
+{
+    double outside = 0;
+    for (size_t bin = bins.from; bin < bins.to; bin++)
+        outside += load->outside[bin] / (double)ky_bins_count(bins);
+    return LEAST_USE * KY_MAX(1 - outside / load->core_count, 0.5);
+}
+
 static Suspects find_suspects(const KyLoad *load)
 {
     Suspects suspects = {0};
@@ -57,13 +66,14 @@ static Suspects find_suspects(const KyLoad *load)
         const KyBins bins = find_stretch(load, thread);
         if ((int64_t)ky_bins_count(bins) * load->bin_ns < SHORTEST_NS ||
             load->threads[thread].is_throttled ||
+            ky_is_sum_id(load->trace->threads.items[thread].tid) ||
             ky_load_kin(load, thread)->role == KY_ROLE_RECORDER)
             continue;
         const Suspect suspect = {.thread = thread,
                                  .bins = bins,
                                  .times = ky_load_times(load, bins),
                                  .cores = ky_load_mean(load, thread, bins).used};
-        if (suspect.cores >= LEAST_USE &&
+        if (suspect.cores >= least_use(load, bins) &&
             suspect.times.end_ns - suspect.times.start_ns >= KY_MIN(SHORTEST_NS, range_ns / 2))
             KY_ARRAY_PUSH(&suspects, suspect);
     }

@@ -110,12 +110,7 @@ static bool is_new_usual(const Family *family, const KyRise *rise)
 static bool is_recorders_edge(const KyLoad *load, const KySpike *spike)
 {
     const KyTrace *trace = load->trace;
-    const uint32_t process = trace->threads.items[spike->culprit.shares.items[0].thread].process;
-    const char *name = ky_trace_text(trace, trace->processes.items[process].name);
-    const bool is_recorder =
-        load->kin[process].role == KY_ROLE_RECORDER || ky_equal_ignoring_case(name, "xperf.exe") ||
-        ky_equal_ignoring_case(name, "wpr.exe") || ky_equal_ignoring_case(name, "PerfView.exe");
-    return is_recorder &&
+    return ky_load_kin(load, spike->culprit.shares.items[0].thread)->role == KY_ROLE_RECORDER &&
            (ky_load_time_ns(load, spike->bins.from) < RECORDER_EDGE_NS ||
             ky_load_time_ns(load, spike->bins.to) > trace->summary.duration_ns - RECORDER_EDGE_NS);
 }
@@ -153,7 +148,8 @@ static void add_spike(Family *family, const KyRise *rise, KySpikes *spikes)
                            (double)(spike.times.end_ns - spike.times.start_ns);
     const KyExamination *examination = load->examination;
     spike.excess_ns = (int64_t)(gain * (double)(whole.end_ns - whole.start_ns));
-    spike.cores = KY_MIN(spike.cores * stretch, (double)spike.culprit.shares.count);
+    spike.cores =
+        KY_MAX(spike.cores, KY_MIN(spike.cores * stretch, (double)spike.culprit.shares.count));
     if (spike.culprit.shares.count > 0 && gain >= LEAST_GAIN && !is_recorders_edge(load, &spike) &&
         !is_merely_freed(load, &spike) &&
         spike.excess_ns >= ky_least_excess_ns(examination->to_ns - examination->from_ns))
@@ -239,7 +235,8 @@ static void settle_nested(const KyLoad *load, KySpike *outer, KySpike *inner)
     if (outer->is_backdrop && 3 * ky_bins_count(inner->bins) <= 2 * ky_bins_count(outer->bins) &&
         inner->excess_ns >= outer->excess_ns / PARTS_OF_BACKDROP)
         outer->is_told = true;
-    else if (ky_culprit_is_like(load, &outer->culprit, &inner->culprit))
+    else if (ky_culprit_is_like(load, &outer->culprit, &inner->culprit) ||
+             ky_culprit_has(&outer->culprit, inner->culprit.shares.items[0].thread))
         inner->is_told = !outer->is_told;
 }
 

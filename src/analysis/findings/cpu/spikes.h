@@ -29,5 +29,8 @@ void ky_find_too_few_cores(const KyLoad *load, KySpikes *spikes);
 void ky_find_saturated_threads(const KyLoad *load, KySpikes *spikes);
 void ky_find_cpu_spikes(const KyLoad *load, KySpikes *spikes);
 
+/* For what the machine's total has and polls lack. */
+void ky_find_unpolled_spike(const KyLoad *load);
+
 /* For a trace that tells no thread's CPU time. */
 void ky_find_in_counters(KyExamination *examination);

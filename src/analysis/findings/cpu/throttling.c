@@ -105,8 +105,9 @@ static void add_finding(const KyLoad *load, const Group *group, double quota,
     finding->text = ky_text_steal(&text);
     finding->next_step = ky_strdup("Raise the quota (cpu.max, CPUQuota= or the container's CPU "
                                    "limit), or run less in that cgroup at once.");
-    ky_rule_query(&finding->evidence, "counters", "path", "value:avg,value:max",
-                  group->times.start_ns, group->times.end_ns);
+    const KyLifetime range = ky_series_range(group->series, group->times);
+    ky_rule_query(&finding->evidence, "counters", "path", "value:avg,value:max", range.start_ns,
+                  range.end_ns);
     ky_rule_where(&finding->evidence, "object", KY_OPERATOR_EQUAL,
                   ky_trace_text(trace, group->series->object));
     ky_rule_where(&finding->evidence, "instance", KY_OPERATOR_EQUAL, name_of(trace, group));

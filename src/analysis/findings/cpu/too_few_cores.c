@@ -74,8 +74,9 @@ static void describe_crowd(const KyLoad *load, const KyCrowd *crowd, const KyCul
             ky_format_cores(load->core_count - ky_load_mean_total(load, crowd->bins)).text);
         return;
     }
-    if (load->core_count == 1)
-        ky_text_append(out, ": the only core was full");
+    if (load->core_count <= 2)
+        ky_text_append(out, load->core_count == 1 ? ": the only core was full"
+                                                  : ": both cores were full");
     else
         ky_text_printf(out, ": all %u cores were full", load->core_count);
     ky_append_stretch(crowd->times, out);

@@ -16,7 +16,8 @@ KyShortText ky_format_cores(double cores)
 KyShortText ky_format_time(int64_t time_ns)
 {
     const int64_t rest_ns = time_ns % KY_NS_PER_MS;
-    return ky_format_duration(time_ns - rest_ns);
+    return ky_format_duration(
+        ky_cell_add(time_ns - rest_ns, 2 * rest_ns < KY_NS_PER_MS ? 0 : KY_NS_PER_MS));
 }
 
 void ky_append_stretch(KyLifetime times, KyText *out)
