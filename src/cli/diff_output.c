@@ -92,7 +92,7 @@ static void print_heading(const KyComparison *comparison, const KyCompareSide *s
         ky_text_printf(&out, "In all:  %s before and %s after (%s%s%s)\n",
                        ky_format_fixed(total->before, decimals).text,
                        ky_format_fixed(total->after, decimals).text, percent.text,
-                       *percent.text ? ", " : "", ky_verdict_name(total->verdict));
+                       *percent.text ? ", " : "", ky_change_word(total));
     }
     if (advice)
         ky_text_printf(&out, "Note:    %s\n", advice);
@@ -100,6 +100,15 @@ static void print_heading(const KyComparison *comparison, const KyCompareSide *s
     ky_text_clear(&out);
     free(unit);
     free(advice);
+}
+
+static bool has_verdict(const KyComparison *comparison, KyVerdict verdict)
+{
+    for (uint32_t row = 0; row < comparison->table->row_count; row++) {
+        if (comparison->changes[row].verdict == verdict)
+            return true;
+    }
+    return false;
 }
 
 static bool print_for_people(const KyAnswers *answers, const KyCompareSide *sides,
@@ -117,6 +126,9 @@ static bool print_for_people(const KyAnswers *answers, const KyCompareSide *side
         if (ky_result_omitted_count(results[i]) > 0)
             printf("(%zu more; --top 0 shows every row)\n", ky_result_omitted_count(results[i]));
     }
+    if (is_arranged && answers->count > 1 && has_verdict(answers->items[0], KY_VERDICT_GONE) &&
+        has_verdict(answers->items[0], KY_VERDICT_NEW))
+        puts("\nIf a program only changed its name, --by function matches its functions.");
     for (size_t i = 0; i < answers->count; i++)
         ky_result_free(results[i]);
     return is_arranged;

@@ -10,6 +10,10 @@
 enum { MAX_BOXES = 50000 };
 enum { LINE_COUNT = 3, SWATCH_WIDTH = 64, SWATCH_GAP = 4 };
 
+/* Neighbours often have one colour, and need a seam. */
+static const char seam[] = " stroke=\"#fff\"";
+static const char dashes[] = " stroke=\"#123\" stroke-dasharray=\"3 2\"";
+
 bool ky_export_can_compare(const KyExportFormat *format)
 {
     return format->write == ky_write_flame_graph || format->write == ky_write_folded;
@@ -39,8 +43,7 @@ static void put_legend(KyText *out)
                        "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"15\" fill=\"#%06" PRIx32
                        "\"%s/><text x=\"%d\" y=\"%d\" text-anchor=\"middle\">%s</text>\n",
                        x, line_y(2) - 11, SWATCH_WIDTH, ky_heat_colour(swatches[i].heat),
-                       i == 0 ? KY_SVG_DASHES : "", x + SWATCH_WIDTH / 2, line_y(2),
-                       swatches[i].label);
+                       i == 0 ? dashes : "", x + SWATCH_WIDTH / 2, line_y(2), swatches[i].label);
     }
     ky_text_printf(out,
                    "<text x=\"%d\" y=\"%d\">Grey is within the noise. Each stack is as wide as on "
@@ -109,7 +112,7 @@ static void write_svg(const KyFlameDiff *flame, const char *const *titles, KyOut
         label(&name, node);
         const KyFlameBox box = {ky_text_string(&name),      node->depth,
                                 node->start / whole,        node->width / whole,
-                                ky_heat_colour(node->heat), node->heat == -1};
+                                ky_heat_colour(node->heat), node->heat == -1 ? dashes : seam};
         ky_flame_page_begin_box(&page, &box);
         put_figures(page.out, node, flame->basis.unit);
         ky_flame_page_end_box(&page, &box);

@@ -14,6 +14,7 @@ enum {
     BASELINE = 11,
     LABEL_INSET = 3,
     MIN_LABEL_COLUMNS = 3,
+    MIN_OUTLINED_WIDTH = 3,
     TITLE_COLUMNS = 100
 };
 #define COLUMN_WIDTH 6.7
@@ -157,7 +158,7 @@ void ky_flame_page_end_box(KyFlamePage *page, const KyFlameBox *box)
                    "</title><rect x=\"%s\" y=\"%" PRIu64 "\" width=\"%s\" height=\"%d\" "
                    "fill=\"#%06" PRIx32 "\"%s/><text x=\"%s\" y=\"%" PRIu64 "\">",
                    ky_format_number(x, 5).text, y, ky_format_number(width, 5).text, ROW_HEIGHT - 1,
-                   box->colour, box->is_dashed ? KY_SVG_DASHES : "",
+                   box->colour, box->outline && width >= MIN_OUTLINED_WIDTH ? box->outline : "",
                    ky_format_number(x + LABEL_INSET, 1).text, y + BASELINE);
     const double column_count = (width - 2 * LABEL_INSET) / COLUMN_WIDTH;
     if (column_count >= MIN_LABEL_COLUMNS)

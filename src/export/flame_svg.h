@@ -10,8 +10,6 @@
 
 enum { KY_SVG_MARGIN = 10, KY_SVG_LINE_HEIGHT = 20, KY_SVG_FIRST_LINE = 44 };
 
-#define KY_SVG_DASHES " stroke=\"#123\" stroke-dasharray=\"3 2\""
-
 /* Set the first three, and zero the rest. */
 typedef struct {
     KyText *out;
@@ -25,7 +23,7 @@ typedef struct {
     uint32_t row;
     double start, share; /* as parts of the root's width */
     uint32_t colour;
-    bool is_dashed;
+    const char *outline; /* attributes, or NULL. A box too thin for them has none */
 } KyFlameBox;
 
 void ky_flame_page_begin(KyFlamePage *page, const char *title);

@@ -2,16 +2,20 @@
  *
  * An offset means something else in each build, so unnamed code is called by its module. So is all
  * of a module that has symbols on one side only: its functions would otherwise seem new or gone.
+ * For the same reason, inlined functions count only if both sides know them.
  */
 #include "analysis/compare/inner.h"
 
 enum { MAX_NOTED_MODULES = 3 };
 
+/* What both sides can tell of a module's code. */
+typedef enum { EVERYTHING, OUTER_FUNCTIONS, MODULE } Detail;
+
 typedef struct {
     const KyTrace *trace;
     const KyNames *names;
     KyNames *stored;
-    KyMap qualities; /* by the hash of a module's name: its best, plus one */
+    KyMap qualities; /* by the hash of a module's name: its best */
 } Side;
 
 static const char *module_name(const KyTrace *trace, uint32_t module)
@@ -33,21 +37,23 @@ static void init_side(Side *side, const KyCompareSide *given)
     for (uint32_t i = 0; i < trace->modules.count; i++) {
         if (!is_used[i] || ky_trace_module(trace, i)->kind == KY_MODULE_GENERATED)
             continue;
-        const uint64_t quality = KY_MIN(side->names->modules[i].quality, KY_SYMBOLS_FUNCTIONS);
+        const uint64_t quality = side->names->modules[i].quality;
         KyMapEntry *best =
             ky_map_insert(&side->qualities, ky_hash_ignoring_case(module_name(trace, i)));
-        best->number = KY_MAX(best->number, quality + 1);
+        best->number = KY_MAX(best->number, quality);
     }
     free(is_used);
 }
 
-/* Above 0 if this side has the better names for the module, and 0 if one side never ran it. */
-static int lead_of(const Side *side, const Side *other, uint32_t module)
+/* Above 0 if this side has the better names for the module, as far as they matter. It is 0 if one
+ * side never ran it. */
+static int lead_of(const Side *side, const Side *other, uint32_t module, KySymbolQuality enough)
 {
     const uint64_t key = ky_hash_ignoring_case(module_name(side->trace, module));
     const KyMapEntry *own = ky_map_find(&side->qualities, key);
     const KyMapEntry *others = ky_map_find(&other->qualities, key);
-    return own && others ? (int)own->number - (int)others->number : 0;
+    return own && others ? (int)KY_MIN(own->number, enough) - (int)KY_MIN(others->number, enough)
+                         : 0;
 }
 
 static uint32_t add_unnamed_place(KyNames *names, const KyTrace *trace, const char *module)
@@ -70,10 +76,12 @@ static KyNames *make_common_names(const Side *side, const Side *other)
     names->texts.base = &side->names->texts;
     names->frames = ky_alloc(trace->frames.count, sizeof *names->frames);
     names->modules = ky_alloc(module_count, sizeof *names->modules);
-    bool *is_uneven = ky_alloc(module_count + 1, sizeof *is_uneven);
+    Detail *details = ky_alloc(module_count + 1, sizeof *details);
     for (uint32_t i = 0; i < module_count; i++) {
         names->modules[i] = side->names->modules[i];
-        is_uneven[i] = lead_of(side, other, i) != 0;
+        details[i] = lead_of(side, other, i, KY_SYMBOLS_FUNCTIONS) != 0 ? MODULE
+                     : lead_of(side, other, i, KY_SYMBOLS_LINES) > 0    ? OUTER_FUNCTIONS
+                                                                        : EVERYTHING;
         add_unnamed_place(names, trace, module_name(trace, i));
     }
     add_unnamed_place(names, trace, NULL);
@@ -85,10 +93,12 @@ static KyNames *make_common_names(const Side *side, const Side *other)
         const uint32_t module = KY_MIN(frame->module, module_count);
         KyFrameName name = side->names->frames[i];
         name.first_place += module_count + 1;
-        const bool is_kept = name.is_named && (frame->code_name != 0 || !is_uneven[module]);
+        if (details[module] == OUTER_FUNCTIONS)
+            name = (KyFrameName){name.first_place + name.place_count - 1, 1, name.is_named};
+        const bool is_kept = name.is_named && (frame->code_name != 0 || details[module] != MODULE);
         names->frames[i] = is_kept ? name : (KyFrameName){module, 1, false};
     }
-    free(is_uneven);
+    free(details);
     return names;
 }
 
@@ -99,7 +109,7 @@ static void note_uneven_modules(KyMatching *matching, const Side *sides, int sid
     KyText list = {0};
     for (uint32_t i = 0; i < trace->modules.count; i++) {
         const char *name = module_name(trace, i);
-        if (lead_of(&sides[side], &sides[!side], i) < 0 &&
+        if (lead_of(&sides[side], &sides[!side], i, KY_SYMBOLS_FUNCTIONS) < 0 &&
             ky_map_insert(&seen, ky_hash_ignoring_case(name))->number++ == 0 &&
             seen.count <= MAX_NOTED_MODULES)
             ky_text_printf(&list, "%s%s", list.count > 0 ? ", " : "", name);

@@ -143,7 +143,7 @@ static void fill_row(const KyMatching *matching, uint32_t group, KyComparison *c
         ky_texts_add(&table->texts, ky_matching_is_of_readings(matching)
                                         ? ky_counter_unit_name(matching->measures.items[group].unit)
                                         : matching->basis.unit);
-    cells[KY_COMPARED_VERDICT] = ky_texts_add(&table->texts, ky_verdict_name(change->verdict));
+    cells[KY_COMPARED_VERDICT] = ky_texts_add(&table->texts, ky_change_word(change));
 }
 
 static KyComparison *tabulate(KyMatching *matching)

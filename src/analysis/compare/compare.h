@@ -55,6 +55,9 @@ typedef struct {
     bool is_spare; /* a counter of what is idle or free, so more of it is no regression */
 } KyChange;
 
+/* Its verdict's name, or "unsure" if it is large and only the noise makes it steady. */
+const char *ky_change_word(const KyChange *change);
+
 /* Of `before`. NaN if either is missing, or if it grew from 0. */
 double ky_change_percent(const KyChange *change);
 

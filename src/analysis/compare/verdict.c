@@ -7,7 +7,8 @@
 
 #define STANDARD_ERRORS 3.0
 #define SHARE_OF_TOTAL 0.01
-#define SHARE_OF_PROCESSOR 0.01
+#define SHARE_OF_PROCESSOR 0.02
+#define LARGE_SHARE 0.1
 
 /* Sums that were divided by different lengths can differ in their last digits. */
 #define ROUNDING 1e-9
@@ -16,6 +17,14 @@ const char *ky_verdict_name(KyVerdict verdict)
 {
     static const char *const names[] = {"steady", "grew", "shrank", "new", "gone", "unmatched"};
     return names[verdict];
+}
+
+const char *ky_change_word(const KyChange *change)
+{
+    const bool is_large = change->is_over_floor &&
+                          fabs(change->after - change->before) > LARGE_SHARE * fabs(change->before);
+    return change->verdict == KY_VERDICT_STEADY && is_large ? "unsure"
+                                                            : ky_verdict_name(change->verdict);
 }
 
 double ky_change_percent(const KyChange *change)
@@ -63,7 +72,8 @@ static double floor_of(const KyMatching *matching, const KyMeasures *measures)
     if (matching->request->floor)
         return *matching->request->floor;
     if (ky_matching_is_of_readings(matching))
-        return floor_of_counter(measures->unit);
+        return fmax(floor_of_counter(measures->unit),
+                    SHARE_OF_TOTAL * fabs(measures->values[KY_BEFORE]));
     if (!ky_matching_is_summed(matching))
         return 0;
     const int64_t length_ns = basis->is_rate
