@@ -50,6 +50,12 @@ static void pick_preset(const KyQuery *evidence, KyPanelView *best, const char *
     }
 }
 
+/* These tables can draw when threads or processes lived, but not when they used their time. */
+static gboolean lists_lifetimes_only(const KyQuery *query)
+{
+    return g_str_equal(query->table, "threads") || g_str_equal(query->table, "processes");
+}
+
 static bool init_view(KyPanelView *view, const KyFinding *finding, KyError *error)
 {
     *view = (KyPanelView){.layout = KY_LAYOUT_TABLE};
@@ -58,7 +64,7 @@ static bool init_view(KyPanelView *view, const KyFinding *finding, KyError *erro
     query->from_ns = INT64_MIN;
     query->to_ns = INT64_MAX;
     query->top_count = 0;
-    if (query->shape == KY_SHAPE_FLAT)
+    if (!ky_shape_is_tree(query->shape))
         query->shape = KY_SHAPE_TREE;
     if (!ky_view_check(view, error))
         return false;
@@ -66,6 +72,8 @@ static bool init_view(KyPanelView *view, const KyFinding *finding, KyError *erro
     KyPanelView preset = {0};
     const char *family = query->table;
     pick_preset(query, &preset, &family);
+    if (lists_lifetimes_only(query))
+        preset.graphed_count = 0;
     for (size_t i = 0; i < preset.graphed_count; i++) {
         const KyQueryColumn graphed = first_graphed(&preset)[i];
         KY_ARRAY_PUSH(&query->columns,
@@ -98,34 +106,60 @@ static void init_lanes(KyPanelView *lanes, const KyFinding *finding)
     ky_row_paths_clear(&threads);
 }
 
-/* A graph of one thread's wait is a plain block. Lanes show who ran meanwhile, and with a little
- * room at the ends, who woke whom. */
-bool ky_evidence_init(KyEvidence *evidence, const KyFinding *finding, KyTimeRange extent,
+static void init_cpu_graph(KyPanelView *view, const KyFinding *finding, KyDocument *document)
+{
+    const KyGraphEntry *sampled = ky_catalogue_find("cpu-sampled/by-process", NULL);
+    const KyGraphEntry *counted = ky_catalogue_find("counters/processors", NULL);
+    if (ky_document_offers(document, sampled)) {
+        KyGraphEntry graph = *sampled;
+        g_autofree char *filter = g_strdup_printf("pid = %u", finding->pid);
+        if (finding->pid != KY_ID_UNKNOWN) {
+            graph.preset = "Utilization by Thread, Stack";
+            graph.keys = "thread,stack";
+            graph.filters[0] = filter;
+        }
+        ky_panel_view_init_graph(view, &graph);
+    } else if (ky_document_offers(document, counted)) {
+        ky_panel_view_init_graph(view, counted);
+    }
+    view->layout = KY_LAYOUT_GRAPH;
+}
+
+static gboolean is_of_waits(const KyQuery *query)
+{
+    return g_str_equal(query->table, "thread-states") ||
+           (g_str_equal(query->table, "cpu-precise") && has_column(query, "wait_ms"));
+}
+
+bool ky_evidence_init(KyEvidence *evidence, const KyFinding *finding, KyDocument *document,
                       KyError *error)
 {
     enum { LENGTHS_PER_MARGIN = 20 };
     const KyQuery *query = &finding->evidence;
+    const KyTimeRange extent = ky_document_get_extent(document);
     KyTimeRange range = {MAX(query->from_ns, extent.from_ns), MIN(query->to_ns, extent.to_ns)};
     *evidence = (KyEvidence){.range = range};
     if (!init_view(&evidence->view, finding, error))
         return false;
-    const gboolean is_of_waits =
-        g_str_equal(query->table, "thread-states") ||
-        (g_str_equal(query->table, "cpu-precise") && has_column(query, "wait_ms"));
-    if (is_of_waits && finding->tid != KY_ID_UNKNOWN) {
+    if (is_of_waits(query) && finding->tid != KY_ID_UNKNOWN) {
+        /* A graph of one thread's wait is a plain block. Lanes show who ran meanwhile, and with a
+         * little room at the ends, who woke whom. */
         const int64_t margin_ns = (range.to_ns - range.from_ns) / LENGTHS_PER_MARGIN;
-        init_lanes(&evidence->lanes, finding);
-        evidence->view.layout = KY_LAYOUT_TABLE;
+        init_lanes(&evidence->above, finding);
         evidence->range = (KyTimeRange){MAX(range.from_ns - margin_ns, extent.from_ns),
                                         MIN(range.to_ns + margin_ns, extent.to_ns)};
+    } else if (lists_lifetimes_only(query)) {
+        init_cpu_graph(&evidence->above, finding, document);
     }
+    if (evidence->above.title)
+        evidence->view.layout = KY_LAYOUT_TABLE;
     return true;
 }
 
 void ky_evidence_clear(KyEvidence *evidence)
 {
     ky_panel_view_clear(&evidence->view);
-    ky_panel_view_clear(&evidence->lanes);
+    ky_panel_view_clear(&evidence->above);
 }
 
 static gboolean is_named(const KyOutline *outline, size_t row, const char *const *names)
@@ -137,6 +171,14 @@ static gboolean is_named(const KyOutline *outline, size_t row, const char *const
     const gboolean is_among = text.count > 0 && g_strv_contains(names, ky_text_string(&text));
     ky_text_clear(&text);
     return is_among;
+}
+
+static gboolean is_frame(const KyOutline *outline, size_t row)
+{
+    const KySchema *schema = ky_outline_table(outline)->schema;
+    const char *key =
+        ky_outline_view(outline)->query.keys.items[ky_outline_row(outline, row).level];
+    return schema->columns[ky_schema_column(schema, key)].type == KY_COLUMN_STACK;
 }
 
 /* The first that is named of a group and its later siblings, or KY_NO_ROW. */
@@ -169,6 +211,7 @@ size_t ky_outline_expand_to_names(KyOutline *outline, const char *const *names)
             break;
         }
     }
-    ky_outline_collapse_all(outline, deepest);
+    if (deepest == KY_NO_ROW || is_frame(outline, deepest))
+        ky_outline_collapse_all(outline, deepest);
     return deepest;
 }

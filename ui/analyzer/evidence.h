@@ -2,16 +2,17 @@
 #pragma once
 
 #include "analysis/findings/findings.h"
+#include "ui/analyzer/document.h"
 #include "view/outline.h"
 
 typedef struct {
     KyPanelView view;  /* the evidence's query, under the catalogue's graph that suits it best */
-    KyPanelView lanes; /* of the threads that wait and wake, to go above it; or without a title */
+    KyPanelView above; /* a graph of another table, where its own would say little; or zeroed */
     KyTimeRange range; /* to zoom to, within the extent */
 } KyEvidence;
 
 /* It is to be cleared also after a failure. */
-bool ky_evidence_init(KyEvidence *evidence, const KyFinding *finding, KyTimeRange extent,
+bool ky_evidence_init(KyEvidence *evidence, const KyFinding *finding, KyDocument *document,
                       KyError *error);
 void ky_evidence_clear(KyEvidence *evidence);
 

@@ -29,10 +29,10 @@ static void point_out(KyPanel *self)
         return;
     const size_t row = ky_outline_expand_to_names(outline, (const char *const *)names);
     ky_panel_rows_changed(self);
-    if (row == KY_NO_ROW)
-        ky_panel_expand_hottest(self, -1);
-    else
+    if (row != KY_NO_ROW)
         ky_pivot_view_select(self->table, (int)row);
+    else if (self->view.query.keys.count > 1 || ky_outline_has_self(outline))
+        ky_panel_expand_hottest(self, -1);
 }
 
 static void show_table(gpointer panel, gpointer data)

@@ -5,6 +5,7 @@
 #include "ui/findings/finding_row.h"
 
 #define EVIDENCE_KEY "kymo-evidence"
+#define MOST_OF_THE_VIEW 0.8
 
 /* A drag has paused for this long before its selection is explained. */
 enum { SETTLING_MS = 150 };
@@ -128,12 +129,14 @@ void ky_analyzer_note_tab_changed(KyAnalyzerWindow *self)
     ky_analyzer_note_time_changed(self);
 }
 
-static void highlight(KyTimeline *timeline, const KyFinding *finding)
+/* Unless it would take that share of the view. */
+static void highlight(KyTimeline *timeline, const KyFinding *finding, double most_share)
 {
     KyTimelineSpan selection = {0};
     const KyTimelineSpan shown = ky_timeline_get_range(timeline);
     ky_timeline_clear_highlight(timeline);
-    if (finding->from_ns <= shown.start_ns && finding->to_ns >= shown.end_ns)
+    if ((double)(finding->to_ns - finding->from_ns) >=
+        most_share * (double)(shown.end_ns - shown.start_ns))
         return;
     ky_timeline_get_selection(timeline, &selection);
     ky_timeline_select(timeline, finding->from_ns, finding->to_ns);
@@ -155,7 +158,7 @@ static void show_stretch(KyAnalyzerWindow *self, const KyFinding *finding)
         ky_timeline_set_range(timeline, finding->from_ns - length_ns, finding->to_ns + length_ns);
         self->was_zoomed = ky_timeline_is_zoomed(timeline);
     }
-    highlight(timeline, finding);
+    highlight(timeline, finding, 1);
 
     /* Turning the page would also take the keyboard there. */
     GtkWidget *focus = gtk_window_get_focus(GTK_WINDOW(self));
@@ -182,8 +185,8 @@ static KyTab *add_evidence_tab(KyAnalyzerWindow *self, const KyFinding *finding,
     g_autofree char *title = ky_finding_kind_title(finding->kind);
     KyTab *tab = ky_analyzer_add_tab(self, title);
     ky_timeline_set_range(ky_tab_get_timeline(tab), evidence->range.from_ns, evidence->range.to_ns);
-    if (evidence->lanes.title)
-        ky_tab_add_view(tab, &evidence->lanes);
+    if (evidence->above.title)
+        ky_tab_add_view(tab, &evidence->above);
     ky_panel_point_out_take(ky_tab_add_view(tab, &evidence->view), ky_finding_list_names(finding));
     return tab;
 }
@@ -192,7 +195,7 @@ void ky_analyzer_show_evidence(KyAnalyzerWindow *self, const KyFinding *finding)
 {
     KyEvidence evidence;
     KyError error;
-    if (!ky_evidence_init(&evidence, finding, ky_document_get_extent(self->document), &error)) {
+    if (!ky_evidence_init(&evidence, finding, self->document, &error)) {
         ky_failure_dialog_show("The evidence cannot be shown", error.message);
         ky_evidence_clear(&evidence);
         return;
@@ -206,7 +209,7 @@ void ky_analyzer_show_evidence(KyAnalyzerWindow *self, const KyFinding *finding)
     KyTimeline *timeline = ky_tab_get_timeline(tab);
     ky_timeline_set_range(timeline, evidence.range.from_ns, evidence.range.to_ns);
     self->was_zoomed = ky_timeline_is_zoomed(timeline);
-    highlight(timeline, finding);
+    highlight(timeline, finding, MOST_OF_THE_VIEW);
     ky_panel_focus_table(panel);
     ky_evidence_clear(&evidence);
 }

@@ -37,11 +37,12 @@ char *ky_stretch_text(int64_t from_ns, int64_t to_ns, int64_t origin_filetime)
 
 static char *describe_figures(const KyFinding *finding, int64_t origin_filetime)
 {
+    enum { LEAST_COST_NS = 1000 };
     g_autofree char *stretch = ky_stretch_text(finding->from_ns, finding->to_ns, origin_filetime);
     g_autofree char *cost =
         ky_measure_format(KY_MEASURE_SECONDS, (double)finding->cost_ns / KY_NS_PER_SECOND);
-    return finding->cost_ns > 0 ? g_strdup_printf("Cost %s · %s", cost, stretch)
-                                : g_steal_pointer(&stretch);
+    return finding->cost_ns >= LEAST_COST_NS ? g_strdup_printf("Cost %s · %s", cost, stretch)
+                                             : g_steal_pointer(&stretch);
 }
 
 char *ky_finding_plain_text(const KyFinding *finding, int64_t origin_filetime)
