@@ -55,6 +55,7 @@ static uint64_t program_key(const KyTrace *trace, const KyStorageWait *wait)
 static void find_programs(const KyTrace *trace, const KyStorageWaits *waits, Programs *programs)
 {
     KyMap numbers = {0};
+    KY_ARRAY_RESERVE(programs, 1);
     for (size_t i = 0; i < waits->count; i++) {
         const KyStorageWait *wait = &waits->items[i];
         KyMapEntry *entry = ky_map_insert(&numbers, program_key(trace, wait));

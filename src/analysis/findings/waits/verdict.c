@@ -240,10 +240,10 @@ KyVerdict ky_judge_wait(KyScene *scene, const KyPools *pools, const KyWait *wait
     KyVerdict verdict = {KY_STALL_NONE, ky_habits_usual_ns(&habits)};
     if (ky_wait_ns(wait) < UNUSUAL_FACTOR * verdict.usual_ns)
         return verdict;
-    if (wait->waker != KY_NONE)
-        verdict.kind = judge_woken(scene, pools, wait, &habits);
-    else if (!wait->wake_up)
+    if (!wait->wake_up)
         verdict.kind = judge_unwoken(scene, wait, &habits);
+    else if (wait->waker != KY_NONE)
+        verdict.kind = judge_woken(scene, pools, wait, &habits);
     else if (is_remote_reply(scene, wait, &habits))
         verdict.kind = KY_STALL_NETWORK;
     return verdict;
