@@ -1,11 +1,14 @@
 #include "ui/dashboard.h"
 
+#include "app/rewind/rewind.h"
+
 struct _KyDashboard {
     GObject parent;
     KyMonitor *monitor;
     GSource *wake;
     KyTimeView *view;
     gint64 held_ns;
+    guint64 rewind_lost_count;
     char *host;
     GArray *bands;
 };
@@ -79,13 +82,17 @@ KyDashboard *ky_dashboard_new(const char *host, KyError *error)
 {
     g_autoptr(KyDashboard) self = g_object_new(KY_TYPE_DASHBOARD, NULL);
     self->host = g_strdup(host);
+    KyStrings paths = {0};
+    ky_rewind_add_counters(&paths);
     const KyMonitorOptions options = {.host = host,
+                                      .paths = &paths,
                                       .with_overview = true,
                                       .interval_ns = KY_DASHBOARD_INTERVAL_NS,
                                       .live.history_capacity = KY_HISTORY_LIVE_CAPACITY,
                                       .wake = wake_main_loop,
                                       .context = self->wake};
     self->monitor = ky_monitor_start(&options, NULL, error);
+    ky_strings_clear(&paths);
     if (!self->monitor)
         return NULL;
     ky_time_view_set_wall_clock(
@@ -114,6 +121,16 @@ const KyGraphBand *ky_dashboard_get_bands(KyDashboard *self, guint *count)
 void ky_dashboard_emit_rights_changed(KyDashboard *self)
 {
     g_signal_emit(self, rights_signal, 0);
+}
+
+guint64 ky_dashboard_get_lost_count(KyDashboard *self)
+{
+    return ky_live_status(ky_dashboard_get_live(self))->lost_record_count + self->rewind_lost_count;
+}
+
+void ky_dashboard_set_rewind_lost_count(KyDashboard *self, guint64 count)
+{
+    self->rewind_lost_count = count;
 }
 
 KyMonitor *ky_dashboard_get_monitor(KyDashboard *self)

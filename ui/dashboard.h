@@ -23,6 +23,10 @@ const KyGraphBand *ky_dashboard_get_bands(KyDashboard *self, guint *count);
 /* Says that kernel events which were refused may now be allowed, or the reverse. */
 void ky_dashboard_emit_rights_changed(KyDashboard *self); /* as "rights-changed" */
 
+/* The events that the readings and Rewind have lost. */
+guint64 ky_dashboard_get_lost_count(KyDashboard *self);
+void ky_dashboard_set_rewind_lost_count(KyDashboard *self, guint64 count);
+
 KyMonitor *ky_dashboard_get_monitor(KyDashboard *self);
 const KyLive *ky_dashboard_get_live(KyDashboard *self);
 KyTimeView *ky_dashboard_get_time_view(KyDashboard *self);

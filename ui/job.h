@@ -12,6 +12,7 @@
 typedef enum {
     KY_JOB_URGENT,
     KY_JOB_LEISURELY, /* one at a time */
+    KY_JOB_RECURRING, /* the same, on a thread that stays: the table would show new ones */
     KY_JOB_BLOCKING,  /* may wait long for a file or a server, so it gets its own thread */
 } KyJobPace;
 

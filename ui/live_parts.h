@@ -4,7 +4,9 @@
 #include "ui/banner.h"
 #include "ui/counters/board.h"
 #include "ui/dashboard.h"
+#include "ui/overview_page.h"
 #include "ui/record_button.h"
+#include "ui/traces_page.h"
 
 /* All are borrowed from the window. A page with a filter installs the action page.find. */
 typedef struct {
@@ -12,6 +14,8 @@ typedef struct {
     KyDashboard *dashboard;
     KyRecordJob *job;
     KyRecordButton *record_button;
+    KyOverviewPage *overview;
+    KyTracesPage *traces;
     KyBanner *banner;
     GtkLabel *toast;
     GtkBox *status_bar;
@@ -22,5 +26,6 @@ typedef struct {
 KyBoard *ky_counters_attach(const KyLiveParts *parts, GtkBox *page); /* borrowed, or NULL */
 void ky_processes_attach(const KyLiveParts *parts, GtkBox *page);
 void ky_sets_attach(const KyLiveParts *parts, GtkBox *page, KyBoard *counters);
+void ky_rewind_attach(const KyLiveParts *parts);
 void ky_remote_attach(const KyLiveParts *parts);
 void ky_rights_attach(const KyLiveParts *parts);

@@ -34,13 +34,12 @@ G_DEFINE_FINAL_TYPE(KyLiveWindow, ky_live_window, GTK_TYPE_APPLICATION_WINDOW)
 
 static void show_status(KyLiveWindow *self)
 {
-    const KyLiveStatus *live = ky_live_status(ky_dashboard_get_live(self->dashboard));
     const gint64 held_seconds =
         (ky_dashboard_get_held_ns(self->dashboard) + KY_NS_PER_SECOND / 2) / KY_NS_PER_SECOND;
     const double own_percent =
         ky_monitor_own_cpu_percent(ky_dashboard_get_monitor(self->dashboard));
-    const guint64 lost_count =
-        live->lost_record_count + ky_record_job_get_report(self->job)->status.file.lost_count;
+    const guint64 lost_count = ky_dashboard_get_lost_count(self->dashboard) +
+                               ky_record_job_get_report(self->job)->status.file.lost_count;
 
     g_autoptr(GString) status = g_string_new(NULL);
     if (ky_time_view_get_paused(ky_dashboard_get_time_view(self->dashboard)))
@@ -202,6 +201,8 @@ static void attach_parts(KyLiveWindow *self)
                                .dashboard = self->dashboard,
                                .job = self->job,
                                .record_button = self->record_button,
+                               .overview = self->overview,
+                               .traces = self->traces,
                                .banner = self->banner,
                                .toast = self->toast,
                                .status_bar = self->status_bar,
@@ -211,6 +212,7 @@ static void attach_parts(KyLiveWindow *self)
     KyBoard *counters = ky_counters_attach(&parts, self->counters);
     ky_processes_attach(&parts, self->processes);
     ky_sets_attach(&parts, self->sets, counters);
+    ky_rewind_attach(&parts);
     ky_remote_attach(&parts);
     ky_rights_attach(&parts);
 }

@@ -38,6 +38,7 @@ ui_lib = static_library(
     'menu_focus.c',
     'menus.c',
     'open_with.c',
+    'overview_lower.c',
     'overview_page.c',
     'profile_check.c',
     'recent_traces.c',

@@ -1,20 +1,16 @@
-#include "ui/overview_page.h"
+#include "ui/overview_page_private.h"
 
 #include <math.h>
 
 #include "ui/application.h"
-#include "ui/counters/series_list.h"
 #include "ui/filter.h"
 #include "ui/label.h"
 #include "ui/menus.h"
 #include "ui/processes/attribution.h"
 #include "ui/processes/core_filter.h"
 #include "ui/processes/on_show.h"
-#include "ui/thread_model.h"
-#include "widgets/core_grid.h"
 
 enum { FEW_CORES = 16, MANY_CORES_HEIGHT = 140 };
-enum { PANEL_CPU, PANEL_MEMORY, PANEL_DISK, PANEL_NETWORK, PANEL_COUNT };
 
 static const struct {
     guint first_style;
@@ -26,21 +22,6 @@ static const struct {
     [PANEL_MEMORY] = {2, {{KY_PATH_MEMORY_IN_USE, "In use"}}},
     [PANEL_DISK] = {3, {{KY_PATH_DISK, "Read and written"}}},
     [PANEL_NETWORK] = {4, {{KY_PATH_NETWORK, "Sent and received"}}},
-};
-
-struct _KyOverviewPage {
-    GtkBox parent;
-    KyGraph *cpu_graph, *memory_graph, *disk_graph, *network_graph;
-    KyCoreGrid *core_grid;
-    KyTableView *thread_table;
-    GtkLabel *thread_note, *core_note;
-    GtkWidget *filter_entry, *core_bar, *thread_popover;
-    GMenu *thread_menu;
-
-    KyDashboard *dashboard;
-    KySeriesList *lists[PANEL_COUNT], *cores;
-    KyThreadModel *threads;
-    gboolean was_filtered;
 };
 
 G_DEFINE_FINAL_TYPE(KyOverviewPage, ky_overview_page, GTK_TYPE_BOX)
@@ -96,7 +77,13 @@ static void filter_cores(KyOverviewPage *self)
 
 static char *describe_time(KyOverviewPage *self, gint64 time_ns)
 {
-    return ky_attribution_describe(ky_attribution_of(self->dashboard), time_ns, KY_ALL_CORES);
+    g_autofree char *busiest =
+        ky_attribution_describe(ky_attribution_of(self->dashboard), time_ns, KY_ALL_CORES);
+    gint64 from_ns, to_ns;
+    if (!busiest ||
+        ky_time_view_get_selection(ky_dashboard_get_time_view(self->dashboard), &from_ns, &to_ns))
+        return g_steal_pointer(&busiest);
+    return g_strconcat(busiest, "\nDrag to see why", NULL);
 }
 
 static char *describe_core(KyOverviewPage *self, guint index, gint64 time_ns)
@@ -113,7 +100,7 @@ static void toggle_on_core_grid(GtkWidget *page, const char *action G_GNUC_UNUSE
     guint64 key;
     if (!ky_table_view_get_selected(self->thread_table, &key))
         return;
-    const KyLiveProcess *process = ky_thread_model_get_process(self->threads, key);
+    const KyLiveProcess *process = ky_thread_model_get_thread(self->threads, key)->process;
     const gint64 start_ns = ky_clock_elapsed_ns(
         ky_monitor_clock(ky_dashboard_get_monitor(self->dashboard)), process->start_ticks);
     ky_core_filter_toggle(ky_core_filter_of(self->dashboard),
@@ -124,6 +111,12 @@ static void copy_row(GtkWidget *page, const char *action G_GNUC_UNUSED,
                      GVariant *parameter G_GNUC_UNUSED)
 {
     ky_table_view_copy_selected(KY_OVERVIEW_PAGE(page)->thread_table);
+}
+
+static void unselect(GtkWidget *page, const char *action G_GNUC_UNUSED,
+                     GVariant *parameter G_GNUC_UNUSED)
+{
+    ky_table_view_unselect(KY_OVERVIEW_PAGE(page)->thread_table);
 }
 
 static void offer_menu(KyOverviewPage *self, double x, double y)
@@ -233,11 +226,13 @@ void ky_overview_page_follow(KyOverviewPage *self, KyDashboard *dashboard)
     self->dashboard = g_object_ref(dashboard);
     for (int panel = 0; panel < PANEL_COUNT; panel++) {
         self->lists[panel] = ky_series_list_new(view, panels[panel].first_style);
-        g_object_set(graphs[panel], "source", self->lists[panel], "time-view", view, NULL);
+        g_object_set(graphs[panel], "source", self->lists[panel], "time-view", view, "selectable",
+                     TRUE, NULL);
     }
     self->cores = ky_series_list_new(view, 0);
-    g_object_set(self->core_grid, "source", self->cores, "time-view", view, NULL);
-    self->threads = ky_thread_model_new(dashboard, GTK_WIDGET(self));
+    g_object_set(self->core_grid, "source", self->cores, "time-view", view, "selectable", TRUE,
+                 NULL);
+    self->threads = ky_thread_model_new(dashboard, GTK_WIDGET(self->thread_table));
     g_object_set(self->thread_table, "model", self->threads, NULL);
 
     g_signal_connect_object(dashboard, "updated", G_CALLBACK(list_series), self, G_CONNECT_SWAPPED);
@@ -251,11 +246,6 @@ void ky_overview_page_follow(KyOverviewPage *self, KyDashboard *dashboard)
 KyGraph *ky_overview_page_get_graph(KyOverviewPage *self)
 {
     return self->cpu_graph;
-}
-
-void ky_overview_page_focus_filter(KyOverviewPage *self)
-{
-    gtk_widget_grab_focus(self->filter_entry);
 }
 
 static void dispose(GObject *object)
@@ -288,6 +278,10 @@ static void ky_overview_page_class_init(KyOverviewPageClass *class)
     gtk_widget_class_bind_template_child(widget, KyOverviewPage, core_bar);
     gtk_widget_class_bind_template_child(widget, KyOverviewPage, core_note);
     gtk_widget_class_bind_template_child(widget, KyOverviewPage, thread_menu);
+    gtk_widget_class_bind_template_child(widget, KyOverviewPage, split);
+    gtk_widget_class_bind_template_child(widget, KyOverviewPage, thread_split);
+    gtk_widget_class_bind_template_child(widget, KyOverviewPage, lower);
+    gtk_widget_class_install_action(widget, "overview.unselect", NULL, unselect);
     gtk_widget_class_install_action(widget, "overview.on-core-grid", NULL, toggle_on_core_grid);
     gtk_widget_class_install_action(widget, "overview.copy-row", NULL, copy_row);
     gtk_widget_class_add_binding_action(widget, GDK_KEY_j, GDK_CONTROL_MASK,
@@ -298,7 +292,7 @@ static void ky_overview_page_init(KyOverviewPage *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
     ky_graph_set_maximum(self->cpu_graph, KY_MEASURE_PERCENT, 100);
-    ky_table_view_set_columns(self->thread_table, ky_thread_columns, KY_THREADS_COLUMN_COUNT);
+    ky_table_view_set_columns(self->thread_table, ky_thread_columns, KY_THREADS_HOTTEST);
     ky_table_view_sort(self->thread_table, KY_THREADS_CPU, GTK_SORT_DESCENDING);
     ky_connect_filter(self->filter_entry, self->thread_table);
 }

@@ -22,6 +22,11 @@ const KyTableViewColumn ky_thread_columns[] = {
                             .measure = KY_MEASURE_PERCENT,
                             .expand = TRUE},
     [KY_THREADS_STATE] = {.title = "State", .kind = KY_CELL_TEXT, .width_chars = 10},
+    [KY_THREADS_HOTTEST] = {.title = "Hottest function",
+                            .kind = KY_CELL_TEXT,
+                            .width_chars = 20,
+                            .expand = TRUE,
+                            .tooltip = "Where most of its latest samples were"},
 };
 
 typedef struct {
@@ -39,6 +44,7 @@ struct _KyThreadModel {
     KyLiveThreadList rows;
     HeldThread *held; /* while they hold still, what the rows point to */
     KyArena held_names;
+    GHashTable *hottest;
     KyText text;
     float recent[KY_RECENT_READING_COUNT];
 };
@@ -96,6 +102,13 @@ static void get_cell(KyTableModel *model, guint row, guint column, KyViewCell *c
         cell->points = self->held ? self->held[row].recent : self->recent;
         cell->point_count = KY_RECENT_READING_COUNT;
         break;
+    case KY_THREADS_HOTTEST: {
+        const char *name = self->hottest
+                               ? g_hash_table_lookup(self->hottest, GUINT_TO_POINTER(thread->tid))
+                               : NULL;
+        cell->text = displayed(self, name ? name : "");
+        break;
+    }
     default:
         cell->text = ky_thread_state_label(thread->state);
     }
@@ -163,6 +176,7 @@ static void finalize(GObject *object)
     let_go(self);
     g_clear_weak_pointer(&self->page);
     KY_ARRAY_CLEAR(&self->rows);
+    g_clear_pointer(&self->hottest, g_hash_table_unref);
     ky_text_clear(&self->text);
     g_object_unref(self->dashboard);
     G_OBJECT_CLASS(ky_thread_model_parent_class)->finalize(object);
@@ -189,11 +203,20 @@ KyThreadModel *ky_thread_model_new(KyDashboard *dashboard, GtkWidget *page)
     return self;
 }
 
-const KyLiveProcess *ky_thread_model_get_process(KyThreadModel *self, guint64 key)
+void ky_thread_model_set_hottest(KyThreadModel *self, GHashTable *hottest)
+{
+    if (hottest == self->hottest)
+        return;
+    g_clear_pointer(&self->hottest, g_hash_table_unref);
+    self->hottest = hottest ? g_hash_table_ref(hottest) : NULL;
+    ky_table_model_emit_changed(KY_TABLE_MODEL(self));
+}
+
+const KyLiveThread *ky_thread_model_get_thread(KyThreadModel *self, guint64 key)
 {
     for (size_t i = 0; i < self->rows.count; i++) {
         if (self->rows.items[i]->key == key)
-            return self->rows.items[i]->process;
+            return self->rows.items[i];
     }
     return NULL;
 }

@@ -13,6 +13,7 @@ enum {
     KY_THREADS_CPU,
     KY_THREADS_HISTORY,
     KY_THREADS_STATE,
+    KY_THREADS_HOTTEST,
     KY_THREADS_COLUMN_COUNT,
 };
 
@@ -23,9 +24,12 @@ G_DECLARE_FINAL_TYPE(KyThreadModel, ky_thread_model, KY, THREAD_MODEL, GObject)
 
 KyThreadModel *ky_thread_model_new(KyDashboard *dashboard, GtkWidget *page);
 
-/* The process of the row with that key, or NULL. Only its pid, start and name are kept in a pause.
+/* The row with that key, or NULL. Of its process only the pid, start and name are kept in a pause.
  */
-const KyLiveProcess *ky_thread_model_get_process(KyThreadModel *self, guint64 key);
+const KyLiveThread *ky_thread_model_get_thread(KyThreadModel *self, guint64 key);
+
+/* Holds on to a table from tids to the names of functions, which may be NULL. */
+void ky_thread_model_set_hottest(KyThreadModel *self, GHashTable *hottest);
 
 /* The end of the reading that the rows are from. */
 gint64 ky_thread_model_get_time_ns(KyThreadModel *self);

@@ -226,6 +226,12 @@ GtkWidget *ky_core_grid_new(KyGraphSource *source, KyTimeView *view)
     return g_object_new(KY_TYPE_CORE_GRID, "source", source, "time-view", view, NULL);
 }
 
+void ky_core_grid_set_compact(KyCoreGrid *grid, gboolean is_compact)
+{
+    grid->is_compact = is_compact;
+    gtk_widget_queue_resize(GTK_WIDGET(grid));
+}
+
 static void measure(GtkWidget *widget, GtkOrientation orientation, int for_size G_GNUC_UNUSED,
                     int *minimum, int *natural, int *minimum_baseline G_GNUC_UNUSED,
                     int *natural_baseline G_GNUC_UNUSED)
@@ -233,7 +239,7 @@ static void measure(GtkWidget *widget, GtkOrientation orientation, int for_size 
     g_auto(KyPaint) paint = ky_paint_begin(widget, NULL, KY_FONT_SMALL);
     *minimum =
         orientation == GTK_ORIENTATION_VERTICAL ? 4 * paint.line_height : 40 * paint.digit_width;
-    *natural = 2 * *minimum;
+    *natural = (KY_CORE_GRID(widget)->is_compact ? 1 : 2) * *minimum;
 }
 
 static void get_property(GObject *object, guint id, GValue *value, GParamSpec *spec G_GNUC_UNUSED)

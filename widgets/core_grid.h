@@ -20,6 +20,9 @@ G_DECLARE_FINAL_TYPE(KyCoreGrid, ky_core_grid, KY, CORE_GRID, GtkWidget)
 /* Either may be NULL. */
 GtkWidget *ky_core_grid_new(KyGraphSource *source, KyTimeView *view);
 
+/* A compact grid asks for no more height than it needs. */
+void ky_core_grid_set_compact(KyCoreGrid *grid, gboolean is_compact);
+
 /* "Core 4: 37%" for the picked core, or NULL. The caller frees it. */
 char *ky_core_grid_describe_picked(KyCoreGrid *grid);
 

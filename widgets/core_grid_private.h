@@ -19,6 +19,7 @@ struct _KyCoreGrid {
     GArray *cores;
     GdkRectangle area; /* what the cells share */
     int column_count, row_count;
+    gboolean is_compact;
     int picked;
     double crosshair; /* how far across the picked graph, up to 1 */
 

@@ -190,11 +190,13 @@ void ky_graph_set_bands(KyGraph *graph, const KyGraphBand *bands, guint count)
     gtk_widget_queue_draw(GTK_WIDGET(graph));
 }
 
-void ky_graph_set_reach(KyGraph *graph, gint64 start_ns, const char *note)
+void ky_graph_set_reach(KyGraph *graph, gint64 start_ns, gint64 end_ns, const char *note)
 {
-    if (start_ns == graph->reach_ns && g_strcmp0(note, graph->reach_note) == 0)
+    if (start_ns == graph->reach_start_ns && end_ns == graph->reach_end_ns &&
+        g_strcmp0(note, graph->reach_note) == 0)
         return;
-    graph->reach_ns = start_ns;
+    graph->reach_start_ns = start_ns;
+    graph->reach_end_ns = end_ns;
     g_free(graph->reach_note);
     graph->reach_note = g_strdup(note);
     gtk_widget_queue_draw(GTK_WIDGET(graph));
@@ -360,7 +362,7 @@ static void ky_graph_init(KyGraph *graph)
     g_array_set_clear_func(graph->plotted, clear_plotted);
     graph->spreads = g_array_new(FALSE, FALSE, sizeof(KySpread));
     graph->crosshair_x = graph->chosen_from_x = graph->range_low = graph->range_high = NAN;
-    graph->reach_ns = graph->key_head_ns = KY_NO_TIME;
+    graph->reach_start_ns = graph->key_head_ns = KY_NO_TIME;
     gtk_widget_set_overflow(GTK_WIDGET(graph), GTK_OVERFLOW_HIDDEN);
     ky_graph_add_controllers(graph);
     if (ky_renderer_choose() == KY_RENDERER_GL)

@@ -77,9 +77,9 @@ void ky_graph_show_crosshair(KyGraph *graph, gint64 time_ns);
 /* Replaces the bands with a copy of these. */
 void ky_graph_set_bands(KyGraph *graph, const KyGraphBand *bands, guint count);
 
-/* Underlines the time from start_ns on, and says what that means at the end of the legend. With
+/* Underlines a stretch, and says what that means at the end of the legend. With a start of
  * KY_NO_TIME there is only the note, which may be NULL. */
-void ky_graph_set_reach(KyGraph *graph, gint64 start_ns, const char *note);
+void ky_graph_set_reach(KyGraph *graph, gint64 start_ns, gint64 end_ns, const char *note);
 
 /* How a series is plotted, for a legend: "right axis", "×0.001", or "" if it is read from the left
  * axis as it is. The caller frees it. */

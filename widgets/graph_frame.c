@@ -169,13 +169,11 @@ static void draw_reach(KyGraph *graph, KyPaint *paint, GdkRectangle room)
     enum { THICKNESS = 3, STYLE = 2, KEY_WIDTH = 18 };
     const GdkRectangle plot = graph->plot;
     room.width -= ky_paint_text(paint, graph->reach_note, room, 1, paint->dim) + GAP + KEY_WIDTH;
-    if (graph->reach_ns == KY_NO_TIME)
+    if (graph->reach_start_ns == KY_NO_TIME)
         return;
     const GdkRGBA color = ky_palette_color(STYLE, paint->dark);
-    const int x = time_x(graph, graph->reach_ns);
-    ky_paint_box(paint,
-                 (GdkRectangle){x, plot.y + plot.height + 1, plot.x + plot.width - x, THICKNESS},
-                 color);
+    const int x = time_x(graph, graph->reach_start_ns), end_x = time_x(graph, graph->reach_end_ns);
+    ky_paint_box(paint, (GdkRectangle){x, plot.y + plot.height + 1, end_x - x, THICKNESS}, color);
     if (graph->reach_note && room.width >= 0)
         ky_paint_box(paint,
                      (GdkRectangle){room.x + room.width, room.y + (room.height - THICKNESS) / 2,

@@ -286,6 +286,6 @@ void ky_graph_draw_crosshair(KyGraph *graph, KyPaint *paint)
         GdkRectangle line = {(int)graph->crosshair_x, graph->plot.y, 1, graph->plot.height};
         ky_paint_box(paint, line, ky_paint_fade(paint->text, 0.6f));
     }
-    if (!graph->compact && !ky_time_view_is_dragging_selection(graph->feed.view))
+    if (!graph->compact && !ky_time_selector_is_at(&graph->feed.selector, graph->crosshair_x))
         draw_values(graph, paint);
 }

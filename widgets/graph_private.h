@@ -48,7 +48,7 @@ struct _KyGraph {
     double fixed_maximum[KY_MEASURE_BITS_PER_SECOND + 1];
     double range_low, range_high;
     GArray *bands;
-    gint64 reach_ns;
+    gint64 reach_start_ns, reach_end_ns;
     char *reach_note;
 
     GArray *plotted, *spreads;

@@ -44,10 +44,13 @@ void ky_time_selector_press(KyTimeSelector *selector, KyTimeView *view, GdkRecta
 
 void ky_time_selector_drag(KyTimeSelector *selector, KyTimeView *view, double offset_x)
 {
+    if (!selector->is_pressed)
+        return;
     selector->has_moved |= fabs(offset_x) >= KY_SLIP;
-    if (selector->is_pressed && selector->has_moved)
+    selector->dragged_x = selector->pressed_x + offset_x;
+    if (selector->has_moved)
         ky_time_view_drag_selection(view, selector->anchor_ns,
-                                    time_at(view, selector->plot, selector->pressed_x + offset_x));
+                                    time_at(view, selector->plot, selector->dragged_x));
 }
 
 void ky_time_selector_release(KyTimeSelector *selector, KyTimeView *view)
@@ -68,9 +71,14 @@ gboolean ky_time_selector_clear(KyTimeSelector *selector, KyTimeView *view)
     if (!selector->is_enabled)
         return FALSE;
     const gboolean had_selection = ky_time_view_get_selection(view, &start_ns, &end_ns);
-    selector->is_pressed = FALSE;
+    selector->is_pressed = selector->has_moved = FALSE;
     ky_time_view_unselect(view);
     return had_selection;
+}
+
+gboolean ky_time_selector_is_at(const KyTimeSelector *selector, double x)
+{
+    return selector->has_moved && (selector->is_pressed || fabs(x - selector->dragged_x) < KY_SLIP);
 }
 
 const char *ky_time_selector_cursor(KyTimeView *view, GdkRectangle plot, double x)

@@ -14,7 +14,7 @@ enum { KY_SLIP = 4 };
 typedef struct {
     gboolean is_enabled, is_pressed, has_moved;
     GdkRectangle plot; /* where it was pressed */
-    double pressed_x;
+    double pressed_x, dragged_x;
     gint64 anchor_ns;
 } KyTimeSelector;
 
@@ -26,6 +26,9 @@ void ky_time_selector_release(KyTimeSelector *selector, KyTimeView *view);
 
 /* Escape. Returns whether there was anything to clear. */
 gboolean ky_time_selector_clear(KyTimeSelector *selector, KyTimeView *view);
+
+/* Whether a card at the pointer would cover what is being selected, or just has been. */
+gboolean ky_time_selector_is_at(const KyTimeSelector *selector, double x);
 
 /* The name of the cursor for a pointer in the plot. */
 const char *ky_time_selector_cursor(KyTimeView *view, GdkRectangle plot, double x);

@@ -107,7 +107,7 @@ bool ky_settings_set_process_list(const KyStrings *words UNUSED, KyError *error)
     return refuse(error);
 }
 
-bool ky_settings_set_rewind(const KyRewindSettings *rewind UNUSED, KyError *error)
+bool ky_settings_set_rewind(const KyRewindChoices *rewind UNUSED, KyError *error)
 {
     return refuse(error);
 }

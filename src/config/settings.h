@@ -14,7 +14,7 @@
 
 #define KY_SETTINGS_FILE_NAME "settings.json"
 
-#define KY_LEAST_REWIND_BYTES (UINT64_C(1) << 20)
+#define KY_LEAST_REWIND_BYTES (UINT64_C(8) << 20)
 #define KY_MOST_REWIND_BYTES (UINT64_C(4) << 30)
 
 enum { KY_SETTINGS_VERSION = 1, KY_MOST_RECENT_TRACES = 20 };
@@ -33,13 +33,13 @@ typedef struct {
     bool is_on; /* true by default */
     bool traces_waits;
     uint64_t memory_bytes; /* 0 for the default */
-} KyRewindSettings;
+} KyRewindChoices;
 
 typedef struct {
     KyStrings recent_traces; /* the latest first; some may be gone */
     KySymbolSettings symbols;
     KyStrings process_list; /* words that say how the Processes page lists them */
-    KyRewindSettings rewind;
+    KyRewindChoices rewind;
 } KySettings;
 
 #define KY_DEFAULT_SETTINGS ((KySettings){.symbols.loads_on_opening = true, .rewind.is_on = true})
@@ -60,7 +60,7 @@ bool ky_settings_move_recent(const char *path, const char *new_path, KyError *er
 
 bool ky_settings_set_symbols(const KySymbolSettings *symbols, KyError *error);
 bool ky_settings_set_process_list(const KyStrings *words, KyError *error);
-bool ky_settings_set_rewind(const KyRewindSettings *rewind, KyError *error);
+bool ky_settings_set_rewind(const KyRewindChoices *rewind, KyError *error);
 
 void ky_symbol_settings_init_copy(KySymbolSettings *symbols, const KySymbolSettings *original);
 void ky_symbol_settings_clear(KySymbolSettings *symbols);

@@ -69,7 +69,7 @@ static bool read_settings(json_object *root, void *target, KyError *error)
 }
 
 /* Defaults are left out, so that a Kymo without these keys can still read the file. */
-static void write_rewind(const KyRewindSettings *rewind, json_object *root)
+static void write_rewind(const KyRewindChoices *rewind, json_object *root)
 {
     enum { MIB = 1 << 20 };
     if (!rewind->is_on)
@@ -185,7 +185,7 @@ bool ky_settings_set_process_list(const KyStrings *words, KyError *error)
     return finish_change(lock, &settings, error);
 }
 
-bool ky_settings_set_rewind(const KyRewindSettings *rewind, KyError *error)
+bool ky_settings_set_rewind(const KyRewindChoices *rewind, KyError *error)
 {
     KySettings settings = KY_DEFAULT_SETTINGS;
     KyLock *lock = ky_kept_file_begin_change(&settings_file, &settings, error);

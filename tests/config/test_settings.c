@@ -190,10 +190,10 @@ TEST(rewind_is_on_in_an_older_file_and_its_choices_are_kept)
 {
     install(SETTINGS, "version-1-settings.json");
     assert_rewind(true, false, 0);
-    assert_true(ky_settings_set_rewind(&(KyRewindSettings){false, true, 32 << 20}, NULL));
+    assert_true(ky_settings_set_rewind(&(KyRewindChoices){false, true, 32 << 20}, NULL));
     assert_true(ky_settings_add_recent("/a", NULL));
     assert_rewind(false, true, 32 << 20);
-    assert_true(ky_settings_set_rewind(&(KyRewindSettings){true, false, 50000000}, NULL));
+    assert_true(ky_settings_set_rewind(&(KyRewindChoices){true, false, 50000000}, NULL));
     assert_rewind(true, false, 50000000);
     assert_settings("/a /traces/größe.etl /\xff.etl", "debuginfod", false);
 

@@ -273,7 +273,7 @@ static void reach_is_underlined(void)
     g_autoptr(FakeSource) source = fake_source_new(1, 200);
     KyGraph *graph = show_selectable(source);
     g_object_set(graph, "show-legend", TRUE, NULL);
-    ky_graph_set_reach(graph, 70 * KY_SECOND_NS, "Stacks");
+    ky_graph_set_reach(graph, 70 * KY_SECOND_NS, G_MAXINT64, "Stacks");
     stage_capture();
     GdkRectangle line = part(graph, 0, 0.49, 0, 0);
     line.y += 2;

@@ -1,0 +1,99 @@
+#include "ui/rewind/absence.h"
+
+#include "app/doctor.h"
+#include "base/number.h"
+#include "ui/label.h"
+
+void ky_absence_clear(KyAbsence *absence)
+{
+    g_free(absence->details);
+    g_free(absence->action);
+}
+
+gboolean ky_can_get_rights(void)
+{
+    return ky_rights_state() == KY_RIGHTS_LACKING;
+}
+
+static KyAbsence offering_rights(const char *title, char *details)
+{
+    return ky_can_get_rights()
+               ? (KyAbsence){title, details, "Get Rights…", g_strdup("win.get-rights")}
+               : (KyAbsence){title, details, NULL, NULL};
+}
+
+static KyAbsence absence_before_reach(KyRewinder *rewinder)
+{
+    static const char title[] = "Stacks do not reach this far back";
+    const KyRewindStatus *status = ky_rewinder_get_status(rewinder);
+    KyTimeView *view = ky_dashboard_get_time_view(ky_rewinder_get_dashboard(rewinder));
+    g_autofree char *time = ky_time_view_format(view, status->stacks.from_ns, KY_SECOND_NS);
+    if (!ky_rewinder_is_full(rewinder))
+        return (KyAbsence){
+            title, g_strdup_printf("They begin at %s, where the graph is underlined.", time), NULL,
+            NULL};
+
+    const guint64 larger_bytes = MIN(2 * status->limit_bytes, KY_REWIND_MAX_BYTES);
+    return (KyAbsence){
+        title,
+        g_strdup_printf("They begin at %s, since Rewind keeps no more than %s. A larger limit "
+                        "reaches further back next time.",
+                        time, ky_format_memory(status->limit_bytes).text),
+        larger_bytes > status->limit_bytes ? "Double the Limit" : NULL,
+        g_strdup_printf("rewind.memory(uint32 %u)", (guint)(larger_bytes / KY_MIB))};
+}
+
+KyAbsence ky_absence_of_stacks(KyRewinder *rewinder, gint64 from_ns)
+{
+    const KyRewindReach *stacks = &ky_rewinder_get_status(rewinder)->stacks;
+    if (ky_dashboard_get_host(ky_rewinder_get_dashboard(rewinder)))
+        return (KyAbsence){"No stacks of another machine",
+                           g_strdup("Only its readings come here. A recording has its stacks."),
+                           "Record", g_strdup("win.record")};
+    if (stacks->state == KY_REWIND_OFF)
+        return (KyAbsence){"Rewind is off", g_strdup("It keeps stacks from when it is turned on."),
+                           "Turn On", g_strdup("rewind.on")};
+    if (ky_rewinder_has_stacks(rewinder) && from_ns < stacks->from_ns)
+        return absence_before_reach(rewinder);
+    if (stacks->state == KY_REWIND_REFUSED)
+        return offering_rights(ky_can_get_rights() ? "No stacks without rights" : "No stacks here",
+                               ky_displayable_sentence(stacks->reason));
+    return (KyAbsence){"No stacks yet", g_strdup("They arrive about a second after the graph."),
+                       NULL, NULL};
+}
+
+KyAbsence ky_absence_of_samples(const KyStretch *stretch)
+{
+    if (stretch && !stretch->trace->summary.coverage.all_processes)
+        return offering_rights("No samples",
+                               g_strdup("Without rights, only your own processes are sampled."));
+    return (KyAbsence){"No samples",
+                       g_strdup_printf("Nothing ran for long enough to be caught by one of %d "
+                                       "samples a second.",
+                                       KY_REWIND_FREQUENCY_HZ),
+                       NULL, NULL};
+}
+
+char *ky_describe_reach(KyRewinder *rewinder)
+{
+    const KyRewindStatus *status = ky_rewinder_get_status(rewinder);
+    KyDashboard *dashboard = ky_rewinder_get_dashboard(rewinder);
+    if (ky_dashboard_get_host(dashboard) || status->stacks.state == KY_REWIND_STARTING)
+        return NULL;
+    if (status->stacks.state == KY_REWIND_OFF)
+        return g_strdup("No stacks: Rewind is off");
+    if (!ky_rewinder_has_stacks(rewinder))
+        return status->stacks.state != KY_REWIND_REFUSED
+                   ? NULL
+                   : g_strdup(ky_can_get_rights() ? "No stacks without rights" : "No stacks here");
+
+    const gint64 reach_ns = status->stacks.to_ns - status->stacks.from_ns;
+    const gint64 unit_ns = (reach_ns < 600 * KY_SECOND_NS ? 1 : 60) * KY_SECOND_NS;
+    return g_strdup_printf(
+        "%s of %s%s · %s of %s", ky_format_duration(MAX(reach_ns / unit_ns, 1) * unit_ns).text,
+        status->scope == KY_SCOPE_SOME_PROCESSES ? "your own processes' stacks" : "stacks",
+        status->stacks.state == KY_REWIND_REFUSED  ? ", now stopped"
+        : status->waits.state == KY_REWIND_RUNNING ? ", with waits"
+                                                   : "",
+        ky_format_memory(status->held_bytes).text, ky_format_memory(status->limit_bytes).text);
+}
