@@ -173,7 +173,8 @@ class Page(windowtest.Case):
         self.wait_until(lambda: self.text_rows(PANE_TITLE), "the pane's title")
         window = self.focus("^Kymo$")
         server = Path(f"/proc/{self.server.pid}")
-        samplers = threads_named(self.window.pid, "kymo-counters")
+        names = ["kymo-counters", "kymo-events", "kymo-names", "kymo-jit-maps"]  # Rewind goes on
+        samplers = [task for name in names for task in threads_named(self.window.pid, name)]
 
         def measure():
             process = Path(f"/proc/{self.window.pid}")  # its count keeps that of workers that left
