@@ -11,6 +11,7 @@ analysis_sources = files(
   'precise_table.c',
   'presets.c',
   'process_jobs.c',
+  'process_links.c',
   'process_tree.c',
   'processor_tables.c',
   'samples_table.c',

@@ -31,11 +31,6 @@ bool ky_node_is_sleep(const KyProcessTree *tree, uint32_t node)
     return is_named(tree, node, names);
 }
 
-static int64_t life_ns(const KyProcessNode *node)
-{
-    return node->to_ns - node->from_ns;
-}
-
 typedef KY_ARRAY(int64_t) Times;
 
 /* Of the children that a process waited for. */
@@ -57,7 +52,7 @@ static Steps count_steps(const KyProcessTree *tree, uint32_t node, Times *ends)
     Steps steps = {0};
     ends->count = 0;
     KY_FOR_EACH_CHILD (i, tree, node) {
-        if (!tree->nodes[i].is_background && life_ns(&tree->nodes[i]) > 0)
+        if (!tree->nodes[i].is_background && ky_node_life_ns(&tree->nodes[i]) > 0)
             KY_ARRAY_PUSH(ends, tree->nodes[i].to_ns);
     }
     if (ends->count > 1)
@@ -72,10 +67,10 @@ static Steps count_steps(const KyProcessTree *tree, uint32_t node, Times *ends)
             ended_count++;
         steps.ended_count += ky_node_has_ended(tree, i);
         steps.follower_count += ended_count > 0;
-        steps.total_ns += (double)life_ns(child);
+        steps.total_ns += (double)ky_node_life_ns(child);
         if (ended_count > 0 && child->from_ns - ends->items[ended_count - 1] < HANDOVER_NS) {
             steps.handover_count++;
-            steps.handed_over_ns += (double)life_ns(child);
+            steps.handed_over_ns += (double)ky_node_life_ns(child);
         }
         steps.covered_ns += KY_MAX(child->to_ns - KY_MAX(reach_ns, child->from_ns), 0);
         reach_ns = KY_MAX(reach_ns, child->to_ns);
@@ -97,12 +92,12 @@ static bool only_launches(const KyProcessTree *tree, const Role *roles, uint32_t
         const KyProcessNode *child = &tree->nodes[i];
         if (roles[i].holds_job || child->is_background || ky_node_is_sleep(tree, i))
             continue;
-        if (ky_nodes_overlap_ns(child, main) > life_ns(main) / 2)
+        if (ky_nodes_overlap_ns(child, main) > ky_node_life_ns(main) / 2)
             has_company = true;
         else
-            other_ns += (double)life_ns(child);
+            other_ns += (double)ky_node_life_ns(child);
     }
-    return has_company && other_ns <= (double)life_ns(main) / 10;
+    return has_company && other_ns <= (double)ky_node_life_ns(main) / 10;
 }
 
 static Role find_role(const KyProcessTree *tree, const Role *roles, uint32_t node, Times *ends)
@@ -122,7 +117,7 @@ static Role find_role(const KyProcessTree *tree, const Role *roles, uint32_t nod
     bool is_job;
     if (ky_node_is_standing(tree, node))
         is_job = hands_over && (is_tool || steps.handover_count >= STANDING_HANDOVER_COUNT);
-    else if (steps.covered_ns < life_ns(&tree->nodes[node]) / 2)
+    else if (steps.covered_ns < ky_node_life_ns(&tree->nodes[node]) / 2)
         is_job = is_tool && has_ended;
     else if (job_count == 1 && !is_tool && only_launches(tree, roles, node, job))
         is_job = false;

@@ -1,130 +1,11 @@
 #include "analysis/process_tree.h"
 
 #include "analysis/tables.h"
-#include "table/sort.h"
 
-/* A poll rounds a start down, and the ends of a parent and its last child come in either order. */
+/* The ends of a parent and its last child come in either order. */
 #define SLACK_NS (25 * KY_NS_PER_MS)
 
 enum { SIGNAL_EXIT_BASE = 128, SIGNAL_COUNT = 64 };
-
-static int compare_starts(const void *trace, uint32_t a, uint32_t b)
-{
-    const KyTraceProcess *processes = ((const KyTrace *)trace)->processes.items;
-    const int64_t left = processes[a].life.start_ns, right = processes[b].life.start_ns;
-    return (left > right) - (left < right);
-}
-
-static int compare_pids(const void *trace, uint32_t a, uint32_t b)
-{
-    const KyTraceProcess *processes = ((const KyTrace *)trace)->processes.items;
-    if (processes[a].pid != processes[b].pid)
-        return processes[a].pid < processes[b].pid ? -1 : 1;
-    return compare_starts(trace, a, b);
-}
-
-/* The process that had the parent's pid when the child started. Windows keeps the pid of a parent
- * that is long gone, and gives it to others. */
-static uint32_t find_parent(const KyTrace *trace, const uint32_t *by_pid, size_t count,
-                            const KyTraceProcess *child)
-{
-    const int64_t start_ns = child->life.start_ns;
-    const int64_t latest_ns = start_ns == KY_NULL ? KY_NULL : ky_cell_add(start_ns, SLACK_NS);
-    size_t low = 0;
-    for (size_t high = count; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        const KyTraceProcess *other = &trace->processes.items[by_pid[middle]];
-        if (other->pid < child->parent_pid ||
-            (other->pid == child->parent_pid && other->life.start_ns <= latest_ns))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    const KyTraceProcess *parent = low > 0 ? &trace->processes.items[by_pid[low - 1]] : NULL;
-    if (!parent || parent->pid != child->parent_pid ||
-        (parent->life.end_ns != KY_NULL && ky_cell_add(parent->life.end_ns, SLACK_NS) < start_ns))
-        return KY_NONE;
-    return by_pid[low - 1];
-}
-
-/* By the trace's rows. */
-typedef struct {
-    uint32_t parent, first_child, next_sibling;
-    bool is_placed;
-} Link;
-
-static uint32_t place(KyProcessTree *tree, Link *links, uint32_t row, uint32_t parent)
-{
-    const KyLifetime *life = &tree->trace->processes.items[row].life;
-    const int64_t duration_ns = KY_MAX(tree->trace->summary.duration_ns, 0);
-    const int64_t from_ns = KY_MIN(KY_MAX(life->start_ns, 0), duration_ns);
-    const int64_t to_ns = life->end_ns == KY_NULL ? duration_ns : KY_MIN(life->end_ns, duration_ns);
-    links[row].is_placed = true;
-    tree->nodes[tree->count] =
-        (KyProcessNode){.process = row,
-                        .parent = parent,
-                        .job = KY_NONE,
-                        .depth = parent == KY_NONE ? 0 : tree->nodes[parent].depth + 1,
-                        .from_ns = from_ns,
-                        .to_ns = KY_MAX(from_ns, to_ns),
-                        .cpu_ns = KY_NULL};
-    return tree->count++;
-}
-
-/* It does not recurse, as a chain of processes can be of any length. */
-static void place_branch(KyProcessTree *tree, Link *links, uint32_t root)
-{
-    for (uint32_t node = place(tree, links, root, KY_NONE); node != KY_NONE;) {
-        Link *link = &links[tree->nodes[node].process];
-        const uint32_t child = link->first_child;
-        if (child == KY_NONE) {
-            tree->nodes[node].end = tree->count;
-            node = tree->nodes[node].parent;
-            continue;
-        }
-        link->first_child = links[child].next_sibling;
-        if (!links[child].is_placed)
-            node = place(tree, links, child, node);
-    }
-}
-
-static void place_all(KyProcessTree *tree)
-{
-    const KyTrace *trace = tree->trace;
-    uint32_t *by_start = ky_alloc(trace->processes.count, sizeof *by_start);
-    uint32_t *by_pid = ky_alloc(trace->processes.count, sizeof *by_pid);
-    Link *links = ky_alloc(trace->processes.count, sizeof *links);
-    size_t count = 0;
-    for (uint32_t row = 0; row < trace->processes.count; row++) {
-        const uint32_t pid = trace->processes.items[row].pid;
-        links[row].first_child = KY_NONE;
-        if (pid != 0 && pid != KY_ID_OUTSIDE) {
-            by_start[count] = row;
-            by_pid[count++] = row;
-        }
-    }
-    ky_sort_rows(by_start, count, compare_starts, trace, NULL);
-    ky_sort_rows(by_pid, count, compare_pids, trace, NULL);
-    for (size_t i = count; i-- > 0;) {
-        Link *link = &links[by_start[i]];
-        link->parent = find_parent(trace, by_pid, count, &trace->processes.items[by_start[i]]);
-        if (link->parent != KY_NONE) {
-            link->next_sibling = links[link->parent].first_child;
-            links[link->parent].first_child = by_start[i];
-        }
-    }
-    /* What is left after the roots' branches are circles of reused pids. */
-    for (int takes_any = 0; takes_any <= 1; takes_any++) {
-        for (size_t i = 0; i < count; i++) {
-            const Link *link = &links[by_start[i]];
-            if (!link->is_placed && (takes_any || link->parent == KY_NONE))
-                place_branch(tree, links, by_start[i]);
-        }
-    }
-    free(by_start);
-    free(by_pid);
-    free(links);
-}
 
 /* A trace does not tell whom a parent waits for. But it has not waited for a child that outlives
  * it, or that stays beside the others until it is killed or the trace ends. */
@@ -171,9 +52,8 @@ static void measure(KyProcessTree *tree, uint32_t node, int64_t from_ns, int64_t
 
 void ky_process_tree_init(KyProcessTree *tree, const KyTrace *trace, int64_t from_ns, int64_t to_ns)
 {
-    *tree = (KyProcessTree){.trace = trace,
-                            .nodes = ky_alloc(trace->processes.count, sizeof *tree->nodes)};
-    place_all(tree);
+    *tree = (KyProcessTree){.trace = trace};
+    ky_process_tree_link(tree);
     for (uint32_t node = 0; node < tree->count; node++) {
         mark_background(tree, node);
         measure(tree, node, from_ns, to_ns);
@@ -184,8 +64,12 @@ void ky_process_tree_init(KyProcessTree *tree, const KyTrace *trace, int64_t fro
 void ky_process_tree_add_cpu(KyProcessTree *tree, int64_t from_ns, int64_t to_ns)
 {
     KyCell *times_ns = ky_process_cpu_times(tree->trace, from_ns, to_ns);
-    for (uint32_t node = 0; node < tree->count; node++)
-        tree->nodes[node].cpu_ns = times_ns[tree->nodes[node].process];
+    for (uint32_t node = 0; node < tree->count; node++) {
+        KyProcessNode *own = &tree->nodes[node];
+        own->cpu_ns = times_ns[own->process];
+        if (own->parent != KY_NONE && tree->nodes[own->parent].process == own->process)
+            tree->nodes[own->parent].cpu_ns = KY_MIN(own->cpu_ns, 0);
+    }
     free(times_ns);
 }
 
@@ -197,7 +81,7 @@ void ky_process_tree_clear(KyProcessTree *tree)
 
 void ky_node_command(const KyProcessTree *tree, uint32_t node, KyText *out)
 {
-    const char *command = ky_trace_text(tree->trace, ky_node_process(tree, node)->command);
+    const char *command = ky_trace_text(tree->trace, tree->nodes[node].command);
     const bool is_quoted = *command == '"';
     const char *program = command + is_quoted;
     const char *end = program + strcspn(program, is_quoted ? "\"" : " ");
@@ -209,7 +93,7 @@ void ky_node_command(const KyProcessTree *tree, uint32_t node, KyText *out)
 
 bool ky_node_is_standing(const KyProcessTree *tree, uint32_t node)
 {
-    return ky_node_process(tree, node)->life.start_ns == KY_NULL && !ky_node_has_ended(tree, node);
+    return !tree->nodes[node].has_started && !ky_node_has_ended(tree, node);
 }
 
 bool ky_node_was_killed(const KyProcessTree *tree, uint32_t node)

@@ -1,7 +1,8 @@
 /* A trace's processes in tree order: each is followed by its descendants, and siblings go by start.
  *
  * A job is a build or a script: a process that runs commands one after another, with those that it
- * waits for. Idle and the tasks outside a PID namespace are left out.
+ * waits for. A shell that ends by turning into its last command has two nodes, with that command as
+ * its last child. Idle and the tasks outside a PID namespace are left out.
  */
 #pragma once
 
@@ -9,9 +10,11 @@
 
 typedef struct {
     uint32_t process;       /* the trace's row */
+    uint32_t name, command; /* texts; such a shell has no command */
     uint32_t parent, job;   /* nodes, or KY_NONE; a job's root is its own job */
     uint32_t end;           /* the node after its last descendant */
     uint32_t depth;         /* 0 at the top */
+    bool has_started;       /* within the trace */
     bool is_background;     /* its parent did not wait for it */
     int64_t from_ns, to_ns; /* its life, within the trace */
 
@@ -36,7 +39,8 @@ void ky_process_tree_init(KyProcessTree *tree, const KyTrace *trace, int64_t fro
 void ky_process_tree_add_cpu(KyProcessTree *tree, int64_t from_ns, int64_t to_ns);
 void ky_process_tree_clear(KyProcessTree *tree);
 
-/* For process_tree.c: sets each node's job. */
+/* Parts of ky_process_tree_init(): the first makes the nodes, and the second sets their jobs. */
+void ky_process_tree_link(KyProcessTree *tree);
 void ky_process_tree_find_jobs(KyProcessTree *tree);
 
 static inline const KyTraceProcess *ky_node_process(const KyProcessTree *tree, uint32_t node)
@@ -46,12 +50,17 @@ static inline const KyTraceProcess *ky_node_process(const KyProcessTree *tree, u
 
 static inline const char *ky_node_name(const KyProcessTree *tree, uint32_t node)
 {
-    return ky_trace_text(tree->trace, ky_node_process(tree, node)->name);
+    return ky_trace_text(tree->trace, tree->nodes[node].name);
 }
 
 static inline bool ky_node_has_ended(const KyProcessTree *tree, uint32_t node)
 {
     return ky_node_process(tree, node)->life.end_ns != KY_NULL;
+}
+
+static inline int64_t ky_node_life_ns(const KyProcessNode *node)
+{
+    return node->to_ns - node->from_ns;
 }
 
 /* For how long both lived. */

@@ -60,11 +60,11 @@ static KyCell read_row(const KyTable *table, uint32_t index, size_t column)
     case JOB_PID:
         return node->job == KY_NONE ? KY_NULL : (KyCell)processes[rows[node->job].node.process].pid;
     case NAME:
-        return process->name;
+        return node->name;
     case TREE:
         return rows[index].tree_text;
     case START:
-        return process->life.start_ns;
+        return node->has_started ? node->from_ns : KY_NULL;
     case END:
         return process->life.end_ns;
     case WALL:
@@ -76,7 +76,7 @@ static KyCell read_row(const KyTable *table, uint32_t index, size_t column)
     case EXIT_CODE:
         return process->exit_code;
     case COMMAND:
-        return process->command;
+        return node->command;
     default:
         return rows[index].ancestry;
     }
@@ -96,7 +96,7 @@ static void open_tree(KyTable *table, const KyOpening *opening)
         ky_node_command(&tree, i, &text);
         const uint32_t callers = node->parent == KY_NONE ? KY_NONE : rows[node->parent].ancestry;
         rows[i] = (Row){*node, ky_texts_add(&table->texts, ky_text_string(&text)),
-                        ky_stacks_add(&table->stacks, callers, ky_node_process(&tree, i)->name)};
+                        ky_stacks_add(&table->stacks, callers, node->name)};
     }
     table->row_count = tree.count;
     ky_text_clear(&text);

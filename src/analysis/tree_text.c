@@ -32,14 +32,20 @@ static bool is_member(const Drawing *drawing, uint32_t node)
            (nodes[drawing->root].job == KY_NONE || nodes[node].job == nodes[drawing->root].job);
 }
 
-static int compare_own_times(const void *nodes, uint32_t a, uint32_t b)
+/* Its own time, or for a branch of many small commands a part of theirs. */
+static int64_t weight_ns(const KyProcessNode *node)
 {
-    const int64_t left = ((const KyProcessNode *)nodes)[a].own_ns;
-    const int64_t right = ((const KyProcessNode *)nodes)[b].own_ns;
+    return KY_MAX(node->own_ns, node->wall_ns / 4);
+}
+
+static int compare_weights(const void *nodes, uint32_t a, uint32_t b)
+{
+    const int64_t left = weight_ns((const KyProcessNode *)nodes + a);
+    const int64_t right = weight_ns((const KyProcessNode *)nodes + b);
     return (left < right) - (left > right);
 }
 
-/* Takes those with the most time of their own, each with its ancestors. The first always fits. */
+/* Takes the heaviest, each with its ancestors. The first always fits. */
 static void choose(Drawing *drawing, size_t line_count)
 {
     const KyProcessNode *nodes = drawing->tree.nodes;
@@ -47,10 +53,10 @@ static void choose(Drawing *drawing, size_t line_count)
     size_t count = 0, shown_count = 1;
     for (uint32_t i = drawing->root + 1; i < nodes[drawing->root].end; i++) {
         if (is_member(drawing, i) &&
-            nodes[i].own_ns >= (drawing->to_ns - drawing->from_ns) / 100 * LEAST_PERCENT)
+            weight_ns(&nodes[i]) >= (drawing->to_ns - drawing->from_ns) / 100 * LEAST_PERCENT)
             order[count++] = i;
     }
-    ky_sort_rows(order, count, compare_own_times, nodes, NULL);
+    ky_sort_rows(order, count, compare_weights, nodes, NULL);
     drawing->is_shown[drawing->root] = true;
     for (size_t i = 0; i < count && shown_count < line_count; i++) {
         const size_t room = line_count - shown_count;

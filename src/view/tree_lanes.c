@@ -5,8 +5,9 @@
 #include "table/sort.h"
 #include "view/plot_inner.h"
 
-/* Beyond a screenful, a lane has to be worth its room. Zooming in brings the others back. */
-enum { SCREENFUL = 24, LEAST_THOUSANDTHS = 10 };
+/* Where there are many, a lane past the first screenful has to be worth its room. Zooming in brings
+ * the others back. */
+enum { FEW = 24, SCREENFUL = 9, LEAST_THOUSANDTHS = 25 };
 
 bool ky_view_is_process_tree(const KyPanelView *view, const KySchema *schema)
 {
@@ -51,7 +52,8 @@ bool ky_tree_lanes_choose(const KyTable *table, const KyPanelView *view, KyTimeR
     ky_sort_rows(order, candidates.count, compare_lengths, candidates.items, NULL);
     const int64_t least_ns = (range.to_ns - range.from_ns) / 1000 * LEAST_THOUSANDTHS;
     for (size_t i = 0; is_done && i < KY_MIN(count, candidates.count); i++)
-        is_chosen[order[i]] = i < SCREENFUL || candidates.items[order[i]].wall_ns >= least_ns;
+        is_chosen[order[i]] = candidates.count <= FEW || i < SCREENFUL ||
+                              candidates.items[order[i]].wall_ns >= least_ns;
     for (size_t i = 0; i < candidates.count; i++) {
         if (!is_chosen[i])
             continue;

@@ -135,6 +135,33 @@ static void draw_texts(const Row *row, KyPaint *paint)
     }
 }
 
+/* A lane of one span has room for a name that the gutter cuts: in the span, or beside it. */
+static void draw_whole_name(const Row *row, KyPaint *paint)
+{
+    const KyChartSeries *series = &row->set->data.series[row->series];
+    const KyChartItem *item = series->items;
+    GdkRectangle plot = row->scale->area, box;
+    if (series->item_count != 1 || item->text || item->start_ns == item->end_ns ||
+        !ky_time_scale_box(row->scale, (KyTimelineSpan){item->start_ns, item->end_ns}, &box) ||
+        ky_paint_text_width(paint, series->name) <= plot.x - 2 * GAP - 2)
+        return;
+    const char *name = series->name + strspn(series->name, " ");
+    int left_room = box.x - plot.x, right_room = plot.x + plot.width - box.x - box.width;
+    int wanted = MIN(ky_paint_text_width(paint, name) + 2 * GAP, MAX(left_room, right_room));
+    gboolean is_inside = box.width >= wanted, is_left = !is_inside && right_room < wanted;
+    gboolean is_faded = ky_chart_series_color(row->set, row->series, paint).alpha < 1;
+    if (is_left)
+        box = (GdkRectangle){.x = plot.x, .width = left_room};
+    else if (!is_inside)
+        box = (GdkRectangle){.x = box.x + box.width, .width = right_room};
+    ky_paint_text(paint, name,
+                  (GdkRectangle){box.x + GAP, row->box.y, box.width - 2 * GAP, row->box.height},
+                  is_left ? 1.0f : 0.0f,
+                  !is_inside ? paint->dim
+                  : is_faded ? paint->text
+                             : paint->base);
+}
+
 void ky_chart_draw_lanes(KyChart *chart, KyPaint *paint)
 {
     const KyChartSet *set = chart->sets[KY_CHART_MAIN];
@@ -155,8 +182,11 @@ void ky_chart_draw_lanes(KyChart *chart, KyPaint *paint)
 
     ky_paint_push_clip(paint, chart->body);
     ky_paint_geometry(paint, geometry, scale->area.x, scale->area.y);
-    for (gsize i = lanes.first; i < lanes.end && !are_threads && !chart->is_thumbnail; i++)
-        draw_texts(&(Row){set, i, scale, ky_chart_lane_area(chart, i)}, paint);
+    for (gsize i = lanes.first; i < lanes.end && !are_threads && !chart->is_thumbnail; i++) {
+        Row row = {set, i, scale, ky_chart_lane_area(chart, i)};
+        draw_texts(&row, paint);
+        draw_whole_name(&row, paint);
+    }
     gtk_snapshot_pop(paint->snapshot);
 }
 

@@ -12,9 +12,11 @@ enum { ROOT_BYTES = 60, COMMAND_BYTES = 100, NAMED_PROGRAMS = 3, LEAST_PERCENT =
 static uint32_t find_blamed(const KyJobShape *job, const KyFinding *finding)
 {
     const KyProcessNode *nodes = job->tree->nodes;
-    for (uint32_t i = job->root; i < nodes[job->root].end; i++) {
+    for (uint32_t i = nodes[job->root].end; i-- > job->root;) {
         if (ky_node_process(job->tree, i)->pid == finding->pid &&
-            nodes[i].from_ns <= finding->to_ns && nodes[i].to_ns >= finding->from_ns)
+            nodes[i].from_ns <=
+                finding->from_ns + (finding->to_ns - finding->from_ns) / 2 + SLACK_NS &&
+            nodes[i].to_ns >= finding->from_ns)
             return i;
     }
     return KY_NONE;
@@ -144,7 +146,7 @@ static void describe_programs(const KyJobShape *job, KyText *out)
     Program *programs = ky_alloc(job->commands.count, sizeof *programs);
     KyMap places = {0}; /* by name, plus one */
     for (size_t i = 0; i < job->commands.count; i++) {
-        const uint32_t node = job->commands.items[i], name = ky_node_process(job->tree, node)->name;
+        const uint32_t node = job->commands.items[i], name = job->tree->nodes[node].name;
         KyMapEntry *place = ky_map_insert(&places, name);
         place->number = place->number ? place->number : places.count;
         Program *program = &programs[place->number - 1];
@@ -193,24 +195,32 @@ static char *suggest(const KyJobShape *job)
                             name, pid);
 }
 
-/* A build that fills the cores makes its commands queue, and their times include that. */
-static int64_t drop_restatements(KyExamination *examination, const KyJobShape *job)
+static void drop_restatements(KyExamination *examination, const KyJobShape *job)
 {
-    int64_t queued_ns = 0;
-    for (size_t i = examination->findings->count; i-- > 0;) {
-        const KyFinding *finding = &examination->findings->items[i];
-        if (job->kind == KY_JOB_STEPS && ky_finding_is(finding, "too-few-cores") &&
-            is_during(job, finding))
-            queued_ns = KY_MAX(queued_ns, finding->cost_ns);
-        if (job->kind != KY_JOB_WRAPPER && restates(job, finding))
+    for (size_t i = examination->findings->count; job->kind != KY_JOB_WRAPPER && i-- > 0;) {
+        if (restates(job, &examination->findings->items[i]))
             ky_finding_drop(examination, i);
     }
-    return queued_ns;
+}
+
+/* The time for which its commands queued for a core is in their times, and must count once. */
+static void discount_queueing(KyExamination *examination, const KyJobShape *job)
+{
+    int64_t idle_ns = job->own_ns - KY_MAX(job->cpu_ns, 0) - job->asleep_ns;
+    for (size_t i = 0; i < examination->findings->count && idle_ns > 0; i++) {
+        KyFinding *finding = &examination->findings->items[i];
+        if (ky_finding_is(finding, "too-few-cores") && is_during(job, finding)) {
+            const int64_t shared_ns = KY_MIN(finding->cost_ns, idle_ns);
+            finding->cost_ns -= shared_ns;
+            idle_ns -= shared_ns;
+        }
+    }
 }
 
 static void add_finding(KyExamination *examination, const KyJobShape *job)
 {
     drop_restatements(examination, job);
+    discount_queueing(examination, job);
     KyFinding *finding =
         ky_finding_add(examination, "commands", job->from_ns, job->to_ns, job->own_ns);
     KyText text = {0};

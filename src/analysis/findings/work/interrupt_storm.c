@@ -157,9 +157,8 @@ static int64_t absorb_senders(KyExamination *examination, const Storm *storm, co
     int64_t used_ns = 0, queued_ns = 0;
     for (size_t i = examination->findings->count; i-- > 0;) {
         const KyFinding *finding = &examination->findings->items[i];
-        if (ky_finding_share_within(finding, from_ns, to_ns) < 0.7)
-            continue;
-        if (ky_finding_is(finding, "too-few-cores")) {
+        if (ky_finding_is(finding, "too-few-cores") &&
+            ky_finding_share_within(finding, from_ns, to_ns) >= 0.7) {
             queued_ns = KY_MAX(queued_ns, finding->cost_ns);
             ky_finding_drop(examination, i);
         }

@@ -20,6 +20,7 @@ typedef struct {
     int64_t from_ns, to_ns;
     int64_t wall_ns;        /* of a root that is always there, only while it had children */
     int64_t own_ns, cpu_ns; /* sums; the second is KY_NULL if nothing measured it */
+    int64_t asleep_ns;      /* the part of its own time that is of pauses */
     uint32_t slowest;       /* a node, which may be the root */
 } KyJobShape;
 
