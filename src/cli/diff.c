@@ -76,7 +76,11 @@ static bool parse_query(Diff *diff, KyError *error)
     const KyArguments *arguments = diff->arguments;
     KyQuery *query = &diff->query;
     if (arguments->operands.count > 2) {
-        const KySchema *schema = ky_analysis_find(arguments->operands.items[2], error);
+        const char *name = arguments->operands.items[2];
+        const KySchema *schema = ky_analysis_find(name, error);
+        if (!schema && ky_schema_column(ky_analysis_find("cpu-sampled", NULL), name) != SIZE_MAX)
+            ky_error_set(error, KY_ERROR_USAGE, "'%s' is a column, not a table; write --by %s",
+                         name, name);
         if (!schema)
             return false;
         ky_string_set(&query->table, schema->name);

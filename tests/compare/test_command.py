@@ -163,7 +163,8 @@ class Odd(Case):
         for value in "ten", "", "%", "-5", "10%%", "nan":
             self.assert_refused(2, "--fail-above", "diff", *self.sides, f"--fail-above={value}")
         for status, cause, *arguments in [
-            (2, "did you mean 'threads'", "thread"),
+            (2, "did you mean 'threads'", "treads"),
+            (2, "write --by function", "function"),
             (2, "did you mean 'function'", "--by", "functon"),
             (2, "--after-to must be later than --from", "--from", "2", "--after-to", "1"),
             (2, "one column at a time", "cpu-precise", "--columns", "cpu_ms,wait_ms"),
