@@ -28,7 +28,7 @@ typedef struct {
 } Machine;
 
 /* Ends the story before, if there is one. */
-void run_plans(Machine machine, const Plan *plans, size_t count);
+void run_plans(Machine settings, const Plan *plans, size_t count);
 #define RUN(machine, ...) run_plans(machine, LIST(Plan, __VA_ARGS__), COUNT(Plan, __VA_ARGS__))
 
 /* The findings of the processors' rules as "KIND: TEXT", a line each. It runs their evidence. */

@@ -2,7 +2,6 @@
 #include "tests/findings/cpu/machine.h"
 
 #define ON(source, core_count, seconds) ((Machine){source, (seconds)*1000, core_count, 0, 0, 0})
-#define FOR_EACH_SOURCE(source) for (Source source = BY_SAMPLES; source <= BY_POLLS; source++)
 #define DECOY                                                                                      \
     {                                                                                              \
         "decoy", .percent = 100                                                                    \
@@ -47,8 +46,7 @@ TEST(a_spike_is_told_with_its_thread_time_height_and_function)
 TEST(a_spike_shows_from_any_source_anywhere_on_any_machine)
 {
     static const uint16_t core_counts[] = {1, 2, 64};
-    FOR_EACH_SOURCE(source)
-    {
+    for (Source source = BY_SAMPLES; source <= BY_POLLS; source++) {
         for (size_t i = 0; i < KY_COUNT_OF(core_counts); i++) {
             for (int from_ms = 0; from_ms <= 6000; from_ms += 3000) {
                 RUN(ON(source, core_counts[i], 8), DECOY, {"other", .percent = i > 0 ? 100 : 0},
@@ -61,8 +59,7 @@ TEST(a_spike_shows_from_any_source_anywhere_on_any_machine)
 
 TEST(a_range_is_compared_with_what_lies_around_it)
 {
-    FOR_EACH_SOURCE(source)
-    {
+    for (Source source = BY_SAMPLES; source <= BY_POLLS; source++) {
         RUN(ON(source, 2, 20), DECOY, SPIKE(8000, 12000));
         assert_only(explain_range(8000, 12000), "cpu-spike", "4 s of extra");
         assert_only(explain_range(9030, 9530), "cpu-spike", "500 ms of extra");
@@ -72,8 +69,7 @@ TEST(a_range_is_compared_with_what_lies_around_it)
 
 TEST(a_load_that_began_earlier_is_what_a_spike_stands_out_from)
 {
-    FOR_EACH_SOURCE(source)
-    {
+    for (Source source = BY_SAMPLES; source <= BY_POLLS; source++) {
         for (int born_ms = 5000; born_ms <= 25000; born_ms += 20000) {
             RUN(ON(source, 4, 40), {"shell", .pid = 1},
                 {"decoy", .percent = 100, .born_ms = born_ms},
@@ -142,8 +138,7 @@ TEST(steady_loads_get_nothing)
 
 TEST(neighbours_are_not_blamed_and_neither_are_those_they_displace)
 {
-    FOR_EACH_SOURCE(source)
-    {
+    for (Source source = BY_SAMPLES; source <= BY_POLLS; source++) {
         RUN(ON(source, 1, 10), DECOY, NEIGHBOURS(.to_ms = 7000));
         assert_none(explain());
     }
@@ -181,8 +176,7 @@ TEST(counters_tell_when_how_high_and_which_process)
 
 TEST(a_thread_is_saturated_if_others_depend_on_it)
 {
-    FOR_EACH_SOURCE(source)
-    {
+    for (Source source = BY_SAMPLES; source <= BY_POLLS; source++) {
         RUN(ON(source, 2, 5), DECOY, {"app", "loop", .percent = 100}, WORKER(.percent = 0),
             WORKER(.percent = 5));
         assert_only(explain(), "saturated-thread", "`loop` of `app`");
@@ -209,8 +203,7 @@ TEST(a_long_spike_of_one_thread_is_one_finding)
 
 TEST(too_many_threads_wait_for_cores)
 {
-    FOR_EACH_SOURCE(source)
-    {
+    for (Source source = BY_SAMPLES; source <= BY_POLLS; source++) {
         RUN(ON(source, 2, 4), DECOY, FOUR_WORKERS(.percent = 100));
         assert_only(explain(), "too-few-cores", " s for a core: both cores were full for 4 s");
         assert_contains(explain(), "`decoy` (pid 100) held 40% of a core");
@@ -232,8 +225,7 @@ TEST(confined_threads_wait_beside_idle_cores)
 
 TEST(throttling_is_neither_a_spike_nor_a_lack_of_cores)
 {
-    FOR_EACH_SOURCE(source)
-    {
+    for (Source source = BY_SAMPLES; source <= BY_POLLS; source++) {
         RUN(ON(source, 2, 10), DECOY, {"light", .percent = 30},
             {"app", .from_ms = 3000, .to_ms = 6000, .quota_percent = 50});
         assert_only(explain(), "throttling", "`/job` used up its CPU quota of 50% of a core");
@@ -245,8 +237,7 @@ TEST(throttling_is_neither_a_spike_nor_a_lack_of_cores)
 
 TEST(a_throttled_process_is_named_only_if_it_can_be_told)
 {
-    FOR_EACH_SOURCE(source)
-    {
+    for (Source source = BY_SAMPLES; source <= BY_POLLS; source++) {
         RUN(ON(source, 4, 4), {"twin", .percent = 50},
             {"app", .percent = 100, .quota_percent = 50});
         assert_only(explain(), "throttling", source == BY_SWITCHES ? "`app`" : "for 2 s");

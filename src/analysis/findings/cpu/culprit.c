@@ -48,6 +48,7 @@ static KyShare find_heaviest_group(const KyTrace *trace, const KyShares *shares,
 {
     KyMap places = {0};
     KyShares groups = {0};
+    KY_ARRAY_RESERVE(&groups, 1);
     for (size_t i = 0; i < shares->count; i++) {
         KyMapEntry *place = ky_map_insert(&places, key_of(trace, shares->items[i].thread));
         if (place->number == 0) {
@@ -116,7 +117,8 @@ KyCulprit ky_culprit_take(const KyLoad *load, KyShares *shares)
         narrow(load->trace, shares, thread_key);
     if (shares->count > 1)
         qsort(shares->items, shares->count, sizeof *shares->items, compare_shares);
-    const double least = is_one_process ? LEAST_PART * shares->items[0].cores : 0;
+    const double least =
+        is_one_process && shares->count > 0 ? LEAST_PART * shares->items[0].cores : 0;
     while (shares->count > 0 && shares->items[shares->count - 1].cores <= least)
         shares->count--;
     if (shares->count > 0)
@@ -174,6 +176,16 @@ static const char *own_name(const KyTrace *trace, uint32_t thread)
     return !*name || is_cut || strcmp(name, process) == 0 ? NULL : name;
 }
 
+static bool has_siblings(const KyTrace *trace, const KyTraceThread *thread)
+{
+    for (size_t i = 0; i < trace->threads.count; i++) {
+        if (trace->threads.items[i].process == thread->process &&
+            trace->threads.items[i].tid != thread->tid)
+            return true;
+    }
+    return false;
+}
+
 static void describe_threads(const KyTrace *trace, const KyShares *shares, KyText *out)
 {
     const KyTraceThread *first = &trace->threads.items[shares->items[0].thread];
@@ -199,6 +211,8 @@ static void describe_threads(const KyTrace *trace, const KyShares *shares, KyTex
         ky_text_printf(out, "%s `%s` of ", is_first_word ? "Thread" : "thread", name);
     else if (first->tid != process->pid)
         ky_text_printf(out, "%s %u of ", is_first_word ? "Thread" : "thread", first->tid);
+    else if (has_siblings(trace, first))
+        ky_text_printf(out, "%s main thread of ", is_first_word ? "The" : "the");
     ky_text_printf(out, "`%s` (pid %u)", ky_trace_text(trace, process->name), process->pid);
 }
 

@@ -32,6 +32,8 @@ typedef struct {
     size_t sample_count;
     KyMap places; /* of functions, plus one */
     KY_ARRAY(Function) functions;
+    KY_ARRAY(uint32_t) lists; /* the functions of each frame, innermost first, and then KY_NONE */
+    uint32_t *frames;         /* where each one's list begins, plus one */
     KY_ARRAY(uint32_t) chain; /* the functions of one stack, innermost first */
 } Profile;
 
@@ -52,7 +54,7 @@ static bool is_system_module(const char *name)
     return length > 4 && ky_equal_ignoring_case(name + length - 4, ".sys");
 }
 
-static void add_to_chain(Profile *profile, uint32_t text, bool is_module, const char *module)
+static void add_to_list(Profile *profile, uint32_t text, bool is_module, const char *module)
 {
     KyMapEntry *place = ky_map_insert(&profile->places, (uint64_t)text << 1 | is_module);
     if (place->number == 0) {
@@ -63,28 +65,36 @@ static void add_to_chain(Profile *profile, uint32_t text, bool is_module, const 
         KY_ARRAY_PUSH(&profile->functions, function);
         place->number = profile->functions.count;
     }
-    KY_ARRAY_PUSH(&profile->chain, (uint32_t)place->number - 1);
+    KY_ARRAY_PUSH(&profile->lists, (uint32_t)place->number - 1);
 }
 
 /* Unnamed code counts as its module. */
-static void read_chain(Profile *profile, uint32_t stack)
+static void read_frame(Profile *profile, uint32_t frame)
 {
     const KyTrace *trace = profile->load->trace;
     const KyNames *names = profile->load->examination->names;
+    const KyTraceFrame *row = ky_trace_frame(trace, frame);
+    const KyFrameName name = names->frames[frame];
+    const uint32_t module = row->module == KY_NONE ? 0 : ky_trace_module(trace, row->module)->name;
+    profile->frames[frame] = (uint32_t)profile->lists.count + 1;
+    if (!name.is_named && module != 0)
+        add_to_list(profile, module, true, ky_trace_text(trace, module));
+    for (uint32_t i = 0; name.is_named && row->role != KY_FRAME_CUT && i < name.place_count; i++)
+        add_to_list(profile, names->places.items[name.first_place + i].function, false,
+                    row->code_name ? "" : ky_trace_text(trace, module));
+    KY_ARRAY_PUSH(&profile->lists, KY_NONE);
+}
+
+static void read_chain(Profile *profile, uint32_t stack)
+{
     profile->chain.count = 0;
-    for (; stack != KY_NONE; stack = ky_stacks_get(&trace->stacks, stack).caller) {
-        const uint32_t frame = ky_stacks_get(&trace->stacks, stack).frame;
-        const KyTraceFrame *row = ky_trace_frame(trace, frame);
-        const KyFrameName name = names->frames[frame];
-        const uint32_t module =
-            row->module == KY_NONE ? 0 : ky_trace_module(trace, row->module)->name;
-        if (row->role == KY_FRAME_CUT)
-            continue;
-        if (!name.is_named && module != 0)
-            add_to_chain(profile, module, true, ky_trace_text(trace, module));
-        for (uint32_t i = 0; name.is_named && i < name.place_count; i++)
-            add_to_chain(profile, names->places.items[name.first_place + i].function, false,
-                         row->code_name ? "" : ky_trace_text(trace, module));
+    while (stack != KY_NONE) {
+        const KyStackNode node = ky_stacks_get(&profile->load->trace->stacks, stack);
+        if (profile->frames[node.frame] == 0)
+            read_frame(profile, node.frame);
+        for (size_t i = profile->frames[node.frame] - 1; profile->lists.items[i] != KY_NONE; i++)
+            KY_ARRAY_PUSH(&profile->chain, profile->lists.items[i]);
+        stack = node.caller;
     }
 }
 
@@ -275,7 +285,9 @@ static void set_evidence(const KyLoad *load, const KyCulprit *culprit, KyLifetim
 bool ky_culprit_describe_code(const KyLoad *load, const KyCulprit *culprit, KyLifetime times,
                               bool is_change, KyText *out, KyQuery *evidence)
 {
-    Profile profile = {.load = load, .stacks = ky_alloc(load->trace->stacks.count, sizeof(Time))};
+    Profile profile = {.load = load,
+                       .stacks = ky_alloc(load->trace->stacks.count, sizeof(Time)),
+                       .frames = ky_alloc(load->trace->frames.count, sizeof(uint32_t))};
     tally_stacks(&profile, culprit, times, is_change);
     if (profile.sample_count >= LEAST_SAMPLES)
         tally_functions(&profile);
@@ -285,6 +297,8 @@ bool ky_culprit_describe_code(const KyLoad *load, const KyCulprit *culprit, KyLi
         set_evidence(load, culprit, times, owner, is_caller, evidence);
 
     free(profile.stacks);
+    free(profile.frames);
+    KY_ARRAY_CLEAR(&profile.lists);
     ky_map_clear(&profile.places);
     KY_ARRAY_CLEAR(&profile.functions);
     KY_ARRAY_CLEAR(&profile.chain);

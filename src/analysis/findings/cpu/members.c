@@ -46,6 +46,7 @@ static KyShares find_possible(const KyLoad *load, KyBins bins)
 static Candidates group(const KyLoad *load, KyBins bins, const KyShares *possible)
 {
     Candidates candidates = {0};
+    KY_ARRAY_RESERVE(&candidates, 1);
     KyMap places = {0};
     for (Grouping grouping = 0; grouping < GROUPING_COUNT; grouping++) {
         for (size_t i = 0; i < possible->count; i++) {
