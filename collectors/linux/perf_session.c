@@ -98,6 +98,14 @@ static void unmap_buffers(KyPerfSession *session)
     errno = cause;
 }
 
+/* Samples alone come at a known rate, so half of a large buffer is margin enough. */
+static size_t wake_bytes_of(const KyEventRequest *request, size_t buffer_bytes)
+{
+    const bool can_wait =
+        request->is_background && !request->wants_switches && buffer_bytes > MODEST_BUFFER_BYTES;
+    return KY_MIN(buffer_bytes / (can_wait ? 2 : 4), MAX_WAKE_BYTES);
+}
+
 /* How much a user may lock in memory is also found by trying. */
 static bool map_buffers(KyPerfSession *session, const KyEventRequest *request, KyStrings *notices)
 {
@@ -111,11 +119,11 @@ static bool map_buffers(KyPerfSession *session, const KyEventRequest *request, K
         bytes *= 2;
     for (; bytes >= page_bytes; bytes /= 2) {
         size_t mapped = 0;
-        while (mapped < session->cpus.count &&
-               map_buffer(session, session->cpus.items[mapped],
-                          ky_perf_lifetime_buffer_bytes(bytes), 1) &&
-               map_buffer(session, session->cpus.items[mapped], bytes,
-                          KY_MIN(bytes / 4, MAX_WAKE_BYTES)))
+        while (
+            mapped < session->cpus.count &&
+            map_buffer(session, session->cpus.items[mapped], ky_perf_lifetime_buffer_bytes(bytes),
+                       1) &&
+            map_buffer(session, session->cpus.items[mapped], bytes, wake_bytes_of(request, bytes)))
             mapped++;
         if (mapped == session->cpus.count)
             break;

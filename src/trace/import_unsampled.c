@@ -1,12 +1,16 @@
 /* A trace that has samples for only a part of its time gets samples without an address for the
  * rest, from its polls. Whatever sums samples is then right about every thread's CPU time.
  */
+#include <math.h>
+
 #include "trace/import.h"
 
-/* They are as fine as real ones, until there would be more than this many. */
-enum { USUAL_MAX_COUNT = 1 << 18 };
+/* They are as fine as real ones until there would be more than the first. The second is passed only
+ * by half a year of CPU time, of which some is then lost. */
+enum { USUAL_MAX_COUNT = 1 << 17, MAX_COUNT = 1 << 22 };
 
-#define FINEST_WEIGHT_NS (10 * KY_NS_PER_MS)
+#define FINEST_WEIGHT_NS 1e7
+#define COARSEST_WEIGHT_NS 4e9 /* what a sample holds */
 
 void ky_import_unsampled(KyImporter *importer, const KyTracePoll *poll, uint32_t core)
 {
@@ -91,7 +95,9 @@ void ky_import_finish_unsampled(KyImporter *importer)
     double total_ns = 0;
     for (size_t i = 0; i < importer->unsampled_polls.count; i++)
         total_ns += (double)importer->unsampled_polls.items[i].cpu_ns;
-    const double weight_ns = KY_MAX(total_ns / USUAL_MAX_COUNT, (double)FINEST_WEIGHT_NS);
+    const double weight_ns =
+        fmax(fmin(fmax(total_ns / USUAL_MAX_COUNT, FINEST_WEIGHT_NS), COARSEST_WEIGHT_NS),
+             total_ns / MAX_COUNT);
     const size_t real_count = trace->samples.count;
     for (size_t i = 0; i < importer->unsampled_polls.count; i++)
         spread(importer, &importer->unsampled_polls.items[i], weight_ns);

@@ -11,7 +11,7 @@ import etwtest  # noqa: E402
 
 class OnEtw(etwtest.Case):
     def test_it_thins_the_machines_rate_and_leaves_that_to_a_recording(self):
-        self.tell(etwtest.Story().samples(2000))
+        self.tell(etwtest.Story().samples(1000))
         driver = Driver(self, *kymotest.command_for(kymotest.BUILD / "tests/rewind/driver"))
         driver.ask("set", 1, 0, 0)
         driver.wait_for("stacks", "running")
@@ -31,8 +31,8 @@ class OnEtw(etwtest.Case):
         self.assert_machine_is_as_found()
         summary = self.etlcheck("stretch.etl")
         self.assertEqual(summary["stack_events_unmatched"], 0)
-        self.assertLessEqual(summary["samples"], 199)
-        self.assertGreater(summary["samples"], 100)
+        self.assertLessEqual(summary["samples"], 100)
+        self.assertGreater(summary["samples"], 50)
 
 
 if __name__ == "__main__":

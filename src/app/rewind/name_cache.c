@@ -6,8 +6,9 @@
 #include "base/thread.h"
 #include "trace/trace.h"
 
-/* An open file's symbols take far more memory than the names that are kept of it. */
-enum { MAX_OPEN_FILES = 32 };
+/* An open file's symbols take far more memory than the names that are kept of it, above all
+ * if it has source lines. */
+enum { MAX_OPEN_FILES = 32, MAX_OPEN_FILES_WITH_LINES = 8 };
 
 typedef KY_ARRAY(uint64_t) Addresses;
 
@@ -16,10 +17,12 @@ typedef struct {
     KyArena id_texts;
     _Atomic uint64_t bytes;
     _Atomic int64_t read_ticks; /* KY_NEVER while its file is closed */
+    atomic_bool has_lines;
 
     /* Under the cache's mutex. */
     Addresses waiting;
     int64_t asked_ticks;
+    int64_t resting_ticks; /* its file is not opened ahead of need until then */
     size_t user_count;
 
     KyMutex *mutex; /* guards the rest */
@@ -46,7 +49,6 @@ struct KyNameCache {
     KyMutex *mutex; /* guards these */
     KyMap modules;
     KyNameCacheBounds bounds;
-    bool has_waiting;
 };
 
 /* What ky_names_load() gets. */
@@ -102,6 +104,7 @@ static void open_file(KyNameCache *cache, Module *module)
         module->read_ticks = cache->now_ticks;
     if (!module->is_searched && module->source) {
         module->quality = module->source->quality;
+        module->has_lines = module->quality == KY_SYMBOLS_LINES;
         module->origin = ky_strdup(module->source->origin);
     }
     if (!module->is_searched)
@@ -189,30 +192,42 @@ static KySymbolSource *open_kept(void *context, const KyModuleId *id, KyText *sh
     return &loan->source;
 }
 
+typedef struct {
+    const KyMapEntry *entry;
+    int64_t ticks;
+    size_t count;
+} Oldest;
+
+static void compare_age(Oldest *oldest, const KyMapEntry *entry, int64_t ticks)
+{
+    oldest->count++;
+    if (((const Module *)entry->pointer)->user_count == 0 && ticks < oldest->ticks)
+        *oldest = (Oldest){entry, ticks, oldest->count};
+}
+
 /* The one that is furthest beyond the bounds, or NULL. Under the cache's mutex. */
 static const KyMapEntry *find_stale(const KyNameCache *cache, bool *goes_wholly)
 {
-    const KyMapEntry *entry, *unasked = NULL, *unread = NULL;
-    int64_t asked_ticks = KY_NEVER, read_ticks = KY_NEVER;
+    Oldest asked = {.ticks = KY_NEVER}, opened = asked, with_lines = asked;
     uint64_t bytes = 0;
-    size_t open_count = 0;
+    const KyMapEntry *entry;
     for (size_t position = 0; (entry = ky_map_next(&cache->modules, &position));) {
         const Module *module = entry->pointer;
+        const int64_t read_ticks = module->read_ticks;
         bytes += module->bytes;
-        open_count += module->read_ticks != KY_NEVER;
-        if (module->user_count == 0 && module->asked_ticks < asked_ticks) {
-            asked_ticks = module->asked_ticks;
-            unasked = entry;
-        }
-        if (module->user_count == 0 && module->read_ticks < read_ticks) {
-            read_ticks = module->read_ticks;
-            unread = entry;
-        }
+        compare_age(&asked, entry, module->asked_ticks);
+        if (read_ticks != KY_NEVER)
+            compare_age(&opened, entry, read_ticks);
+        if (read_ticks != KY_NEVER && module->has_lines)
+            compare_age(&with_lines, entry, read_ticks);
     }
-    *goes_wholly = asked_ticks < cache->bounds.oldest_ticks || bytes > cache->bounds.max_bytes;
-    return *goes_wholly                                                           ? unasked
-           : read_ticks < cache->bounds.idle_ticks || open_count > MAX_OPEN_FILES ? unread
-                                                                                  : NULL;
+    *goes_wholly = asked.ticks < cache->bounds.oldest_ticks || bytes > cache->bounds.max_bytes;
+    if (*goes_wholly)
+        return asked.entry;
+    if (with_lines.count > MAX_OPEN_FILES_WITH_LINES)
+        return with_lines.entry;
+    return opened.ticks < cache->bounds.idle_ticks || opened.count > MAX_OPEN_FILES ? opened.entry
+                                                                                    : NULL;
 }
 
 /* Nobody holds the mutex of a module without users. */
@@ -227,27 +242,36 @@ static void keep_bounds(KyNameCache *cache)
         } else {
             ky_symbol_source_close(module->source);
             module->source = NULL;
+            module->resting_ticks = module->read_ticks + cache->bounds.rest_ticks;
             module->read_ticks = KY_NEVER;
         }
     }
     ky_mutex_unlock(cache->mutex);
 }
 
+/* Under the cache's mutex. */
+static Module *find_waiting(const KyNameCache *cache)
+{
+    const KyMapEntry *entry;
+    for (size_t position = 0; (entry = ky_map_next(&cache->modules, &position));) {
+        Module *module = entry->pointer;
+        if (module->waiting.count > 0 && module->resting_ticks <= cache->now_ticks)
+            return module;
+    }
+    return NULL;
+}
+
 /* Returns false if none was waiting. */
 static bool warm_next(KyNameCache *cache)
 {
-    Module *module = NULL;
     Addresses addresses = {0};
-    const KyMapEntry *entry;
     ky_mutex_lock(cache->mutex);
-    for (size_t position = 0; !module && (entry = ky_map_next(&cache->modules, &position));)
-        module = ((Module *)entry->pointer)->waiting.count > 0 ? entry->pointer : NULL;
+    Module *module = find_waiting(cache);
     if (module) {
         module->user_count++;
         addresses = module->waiting;
         module->waiting = (Addresses){0};
     }
-    cache->has_waiting = module != NULL;
     ky_mutex_unlock(cache->mutex);
     if (!module)
         return false;
@@ -310,7 +334,6 @@ void ky_name_cache_ask(KyNameCache *cache, const KyModuleId *module, uint64_t ad
     ky_mutex_lock(cache->mutex);
     Addresses *waiting = &module_of(cache, module)->waiting;
     KY_ARRAY_PUSH(waiting, address);
-    cache->has_waiting = true;
     ky_mutex_unlock(cache->mutex);
 }
 
@@ -324,7 +347,7 @@ uint64_t ky_name_cache_tidy(KyNameCache *cache, const KyNameCacheBounds *bounds)
     cache->bounds = *bounds;
     for (size_t position = 0; (entry = ky_map_next(&cache->modules, &position));)
         bytes += ((const Module *)entry->pointer)->bytes;
-    const bool has_work = cache->has_waiting || find_stale(cache, &goes_wholly);
+    const bool has_work = find_waiting(cache) || find_stale(cache, &goes_wholly);
     ky_mutex_unlock(cache->mutex);
     if (has_work)
         ky_bell_ring(cache->bell);

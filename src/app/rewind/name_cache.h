@@ -21,6 +21,7 @@ typedef struct {
     int64_t oldest_ticks; /* modules that nobody has asked for since then are forgotten */
     int64_t idle_ticks;   /* files that have not been read since then are closed */
     uint64_t max_bytes;   /* over this, the modules that were asked for longest ago go too */
+    int64_t rest_ticks;   /* too many busy files take turns, but no more often than this */
 } KyNameCacheBounds;
 
 /* Has what was asked for looked up, and the bounds kept. Returns the bytes that names take. */

@@ -4,8 +4,10 @@
 #define LEAST_BEFORE_NS (30 * KY_NS_PER_SECOND)
 #define LEAST_AFTER_NS (10 * KY_NS_PER_SECOND)
 
-/* With less than this around it, a selection has nothing to be compared with. */
+/* With less than the first around it, a selection has little to be compared with. It gets as little
+ * as the second in a storm of events. */
 #define ENOUGH_CONTEXT_NS (3 * KY_NS_PER_SECOND)
+#define LEAST_CONTEXT_NS KY_NS_PER_SECOND
 
 #define LONGEST_SKIPPED_READING_NS (2 * KY_NS_PER_SECOND)
 
@@ -47,13 +49,13 @@ KyTickSpan ky_widen_selection(KyTickSpan selection, const KyClock *clock)
 static KyTickSpan afford_context(const KyStretchRequest *request, KyTickSpan selection,
                                  KyTickSpan whole, bool with_waits)
 {
-    const int64_t enough_ticks = ky_clock_ns_to_ticks(&request->past.clock, ENOUGH_CONTEXT_NS);
+    const int64_t least_ticks = ky_clock_ns_to_ticks(&request->past.clock, LEAST_CONTEXT_NS);
     const uint64_t max_bytes =
         ky_tape_bytes_between(request->tape, selection, with_waits) + MAX_CONTEXT_BYTES;
     while (ky_tape_bytes_between(request->tape, whole, with_waits) > max_bytes) {
         const KyTickSpan less = {whole.from_ticks + (selection.from_ticks - whole.from_ticks) / 4,
                                  whole.to_ticks - (whole.to_ticks - selection.to_ticks) / 4};
-        if (length_of(less) - length_of(selection) < enough_ticks)
+        if (length_of(less) - length_of(selection) < least_ticks)
             break;
         whole = less;
     }

@@ -161,7 +161,7 @@ static void tidy_names(KyTape *tape, int64_t now_ticks)
     const int64_t oldest_ticks = ky_tape_span(tape).from_ticks;
     const KyNameCacheBounds bounds = {now_ticks, oldest_ticks - 2 * ticks_of(tape, UPKEEP_NS),
                                       now_ticks - ticks_of(tape, IDLE_FILE_NS),
-                                      limit_bytes / NAME_SHARE};
+                                      limit_bytes / NAME_SHARE, ticks_of(tape, UPKEEP_NS)};
     tape->name_bytes = ky_name_cache_tidy(tape->names, &bounds) +
                        ky_code_store_tidy(tape->codes, &tape->alive, now_ticks, oldest_ticks,
                                           limit_bytes / CODE_SHARE);

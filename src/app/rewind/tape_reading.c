@@ -100,6 +100,7 @@ void ky_tape_copy(KyTape *tape, KyTickSpan span, KyTickSpan waits, KyTapeCopy *c
     copy->span = (KyTickSpan){KY_MAX(span.from_ticks, copy->origin_ticks),
                               ky_flight_window_end_ticks(window)};
     copier.sink.put = copy_sample;
+    KY_ARRAY_RESERVE(&copy->samples.packed, (size_t)ky_tape_bytes_between(tape, span, false));
     ky_flight_window_play(window, tape->options.is_of_etw, &copier.sink);
     ky_flight_window_free(window);
     ky_code_store_emit(tape->codes, &copy->pids, copy->span.from_ticks, copy->span.to_ticks,
