@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 
 #include "capture/capture.h"
+#include "collectors/rights.h"
 #include "live/switch_ledger.h"
 
 #define PUMP_NS (100 * KY_NS_PER_MS)
@@ -13,6 +14,9 @@
 #define NO_ALIGNMENT INT64_MIN
 
 enum { MOST_WAITING_SLICES = 60 };
+
+/* An ordinary user may lock little memory, and Rewind needs some of it. */
+enum { MODEST_BUFFER_BYTES = 1 << 20 };
 
 struct KyProcessTrace {
     KyClock clock;
@@ -69,7 +73,10 @@ void ky_explain_event_refusal(const KyEventAccess *access, const KyStrings *noti
 
 static KyCollector *open_events(KyEventAccess *access, KyError *error)
 {
-    const KyEventRequest request = {.wants_switches = true, .stacks = KY_STACKS_NONE};
+    const KyEventRequest request = {
+        .wants_switches = true,
+        .buffer_bytes = ky_rights_state() == KY_RIGHTS_LACKING ? MODEST_BUFFER_BYTES : 0,
+        .stacks = KY_STACKS_NONE};
     KyStrings notices = {0};
     KyCollector *collector = ky_events_open(&request, access, &notices, error);
     if (collector && access->scope == KY_SCOPE_NOTHING) {

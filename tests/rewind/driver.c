@@ -149,13 +149,14 @@ static void obey(const char *verb, char *rest)
         printf("error\t%s\n", error.message);
 }
 
-/* The argument is the seconds between readings. */
+/* The arguments are the seconds between readings, and another machine to watch. */
 int main(int count, char **arguments)
 {
     KyError error;
     KyStrings paths = {0};
     ky_rewind_add_counters(&paths);
     const KyMonitorOptions options = {
+        .host = count > 2 ? arguments[2] : NULL,
         .paths = &paths,
         .with_overview = true,
         .interval_ns = (int64_t)((count > 1 ? strtod(arguments[1], NULL) : 1) * 1e9),

@@ -5,10 +5,10 @@ from collections import defaultdict
 
 
 class Driver:
-    def __init__(self, case, *command):
+    def __init__(self, case, *command, host=None):
         self.case = case
         self.process = subprocess.Popen(
-            [str(word) for word in (*command, 0.25)],
+            [str(word) for word in (*command, 0.25, host) if word],
             cwd=case.folder,
             env=case.env,
             stdin=subprocess.PIPE,
@@ -18,14 +18,14 @@ class Driver:
         case.addCleanup(self.process.__exit__, None, None, None)
         case.addCleanup(self.process.kill)
 
-    def ask(self, *words):
+    def ask(self, *words, may_fail=False):
         """The answer's lines, by their first word."""
         print(*words, file=self.process.stdin, flush=True)
         answer = defaultdict(list)
         while line := self.process.stdout.readline().rstrip("\n"):
             title, *rest = line.split("\t")
             answer[title].append(rest)
-        self.case.assertEqual(answer["error"], [])
+        self.case.assertTrue(may_fail or not answer["error"], answer["error"])
         return answer
 
     def number(self, name):

@@ -1,4 +1,4 @@
-"""Rewind on the real kernel: as root, as an ordinary user, with lent rights and with none."""
+"""Rewind on the real kernel: as root, as an ordinary user, with lent rights, with none and afar."""
 
 import shutil
 import sys
@@ -7,8 +7,9 @@ import kymotest
 from kymotest import BUILD, WORKLOADS, despite_the_host
 from rewindtest import Driver
 
-sys.path.insert(0, str(kymotest.SOURCE / "tests" / "helper"))
+sys.path += [str(kymotest.SOURCE / "tests" / folder) for folder in ("helper", "remote")]
 from helpertest import Authority  # noqa: E402
+from remotetest import HOST, FarMachine  # noqa: E402
 
 DRIVER = BUILD / "tests" / "rewind" / "driver"
 
@@ -87,12 +88,13 @@ class Kernel(kymotest.Case):
         generator.stdout.readline()
         end = driver.number("now")
         driver.ask("select", start, end)
-        generator.kill()
         driver.ask("set", 1, 0, 32)
         driver.wait_for("waits", "off")
         self.assertEqual(driver.wait_for("stacks", "running")[0], began)
         recorder.terminate()
         self.finish(recorder)
+        generator.kill()
+        generator.wait()
 
         answer = driver.ask("select", start + 0.001, end)
         self.assertEqual(answer["waits"], [["1"]])
@@ -104,7 +106,7 @@ class Kernel(kymotest.Case):
 
         def counted_ms(path):
             query = ("--by", "function", "--where", "function = count_down")
-            return self.report(path, "cpu-sampled", *query)[0]["weight_ms"]
+            return sum(row["weight_ms"] for row in self.report(path, "cpu-sampled", *query))
 
         recorded_ms = counted_ms("beside.etl")
         self.assertAlmostEqual(counted_ms("waits.etl"), recorded_ms, delta=recorded_ms / 3 + 30)
@@ -127,8 +129,11 @@ class Kernel(kymotest.Case):
     def test_lent_rights_widen_it_and_their_end_leaves_what_was_held(self):
         authority = Authority(self, "tests/rewind/driver")
         driver = Driver(self, *kymotest.AS_NOBODY, authority.folder / "driver")
+        own = shutil.copy(WORKLOADS / "spin", self.folder)
+        self.spin(60, "own=30", program=[*kymotest.AS_NOBODY, own])
         driver.ask("set", 1, 0, 0)
-        self.wait_until(lambda: driver.ask("status")["stacks"][0][3], "a reason")
+        self.assertIn("your own processes", driver.wait_for("stacks", "running")[1])
+        self.assertIn(("own", "burn_until"), times(driver.ask("select", 0, 999)["function"]))
         driver.ask("rights")
         driver.ask("retry")
         self.wait_until(lambda: driver.number("scope") == 2, "the whole machine")
@@ -139,6 +144,19 @@ class Kernel(kymotest.Case):
         self.assertIn("stopped", driver.wait_for("stacks", "refused")[1])
         self.assertIn(("spike", "burn_until"), times(driver.ask("select", *span)["function"]))
         driver.end()
+
+    @despite_the_host
+    def test_another_machines_threads_come_from_its_history_alone(self):
+        FarMachine(self).boot(WORKLOADS / "spin", 60, "far=50", clock_seconds=100_000)
+        driver = Driver(self, DRIVER, host=HOST)
+        driver.ask("set", 1, 0, 0)
+        self.wait_until(lambda: driver.ask("select", 0, 999, may_fail=True)["thread"], "a thread")
+        driver.wait_for_polls(driver.number("now") + 0.25)
+        answer = driver.ask("select", 0, 999)
+        self.assertEqual((answer["thread"][0][:2], answer["function"]), (["spin", "far"], []))
+        driver.ask("save", "far.etl")
+        self.etlcheck("far.etl")
+        self.assertEqual(self.info("far.etl")["system"]["host"], HOST)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@
 void ky_rewind_add_counters(KyStrings *paths)
 {
     ky_counters_add_basic(paths);
+    ky_counters_add_limits(paths);
 }
 
 const KyMachine *ky_this_machine(void)
