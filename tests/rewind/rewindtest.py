@@ -3,6 +3,10 @@
 import subprocess
 from collections import defaultdict
 
+import kymotest
+
+DRIVER = kymotest.BUILD / "tests" / "rewind" / "driver"
+
 
 class Driver:
     def __init__(self, case, *command, host=None):

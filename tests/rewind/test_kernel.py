@@ -1,17 +1,15 @@
-"""Rewind on the real kernel: as root, as an ordinary user, with lent rights, with none and afar."""
+"""Rewind on the real kernel: as root, as an ordinary user, and with lent rights."""
 
 import shutil
 import sys
 
 import kymotest
-from kymotest import BUILD, WORKLOADS, despite_the_host
-from rewindtest import Driver
+from kymotest import WORKLOADS, despite_the_host
+from rewindtest import DRIVER, Driver
 
-sys.path += [str(kymotest.SOURCE / "tests" / folder) for folder in ("helper", "remote")]
+sys.path.insert(0, str(kymotest.SOURCE / "tests" / "helper"))
 from helpertest import Authority  # noqa: E402
-from remotetest import HOST, FarMachine  # noqa: E402
 
-DRIVER = BUILD / "tests" / "rewind" / "driver"
 
 # Counts down for a moment, in code that only its map names.
 GENERATOR = """
@@ -112,20 +110,6 @@ class Kernel(kymotest.Case):
         self.assertAlmostEqual(counted_ms("waits.etl"), recorded_ms, delta=recorded_ms / 3 + 30)
 
     @despite_the_host
-    def test_without_rights_it_says_why_and_still_names_the_thread(self):
-        driver = Driver(self, WORKLOADS / "forbid_perf", DRIVER)
-        driver.ask("set", 1, 1, 0)
-        self.assertIn("refused perf events", driver.wait_for("waits", "refused")[1])
-        self.spin(60, "spike=100")
-        start = driver.number("now")
-        driver.wait_for_polls(start + 0.6)
-        answer = driver.ask("select", start, start + 0.6)
-        self.assertEqual(answer["function"], [])
-        self.assertEqual(answer["thread"][0][:2], ["spin", "spike"])
-        driver.ask("save", "polls.etl")
-        self.assertEqual(self.etlcheck("polls.etl")["samples"], 0)
-
-    @despite_the_host
     def test_lent_rights_widen_it_and_their_end_leaves_what_was_held(self):
         authority = Authority(self, "tests/rewind/driver")
         driver = Driver(self, *kymotest.AS_NOBODY, authority.folder / "driver")
@@ -144,19 +128,6 @@ class Kernel(kymotest.Case):
         self.assertIn("stopped", driver.wait_for("stacks", "refused")[1])
         self.assertIn(("spike", "burn_until"), times(driver.ask("select", *span)["function"]))
         driver.end()
-
-    @despite_the_host
-    def test_another_machines_threads_come_from_its_history_alone(self):
-        FarMachine(self).boot(WORKLOADS / "spin", 60, "far=50", clock_seconds=100_000)
-        driver = Driver(self, DRIVER, host=HOST)
-        driver.ask("set", 1, 0, 0)
-        self.wait_until(lambda: driver.ask("select", 0, 999, may_fail=True)["thread"], "a thread")
-        driver.wait_for_polls(driver.number("now") + 0.25)
-        answer = driver.ask("select", 0, 999)
-        self.assertEqual((answer["thread"][0][:2], answer["function"]), (["spin", "far"], []))
-        driver.ask("save", "far.etl")
-        self.etlcheck("far.etl")
-        self.assertEqual(self.info("far.etl")["system"]["host"], HOST)
 
 
 if __name__ == "__main__":

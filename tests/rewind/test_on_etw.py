@@ -3,7 +3,7 @@
 import sys
 
 import kymotest
-from rewindtest import Driver
+from rewindtest import DRIVER, Driver
 
 sys.path.insert(0, str(kymotest.SOURCE / "tests" / "windows"))
 import etwtest  # noqa: E402
@@ -12,7 +12,7 @@ import etwtest  # noqa: E402
 class OnEtw(etwtest.Case):
     def test_it_thins_the_machines_rate_and_leaves_that_to_a_recording(self):
         self.tell(etwtest.Story().samples(1000))
-        driver = Driver(self, *kymotest.command_for(kymotest.BUILD / "tests/rewind/driver"))
+        driver = Driver(self, *kymotest.command_for(DRIVER))
         driver.ask("set", 1, 0, 0)
         driver.wait_for("stacks", "running")
         self.wait_until(lambda: self.journal("story-ended"), "the story's end")

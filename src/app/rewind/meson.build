@@ -1,6 +1,7 @@
 app_sources += files(
   'code_store.c',
   'intake.c',
+  'kept_module.c',
   'name_cache.c',
   'past.c',
   'past_records.c',

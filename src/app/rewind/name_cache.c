@@ -1,10 +1,7 @@
 #include "app/rewind/name_cache.h"
 
-#include "base/clock.h"
+#include "app/rewind/kept_module.h"
 #include "base/file.h"
-#include "base/map.h"
-#include "base/thread.h"
-#include "trace/trace.h"
 
 /* An open file's symbols take far more memory than the names that are kept of it, above all
  * if it has source lines. */
@@ -13,11 +10,7 @@ enum { MAX_OPEN_FILES = 32, MAX_OPEN_FILES_WITH_LINES = 8 };
 typedef KY_ARRAY(uint64_t) Addresses;
 
 typedef struct {
-    KyModuleId id;
-    KyArena id_texts;
-    _Atomic uint64_t bytes;
-    _Atomic int64_t read_ticks; /* KY_NEVER while its file is closed */
-    atomic_bool has_lines;
+    KyKeptModule kept;
 
     /* Under the cache's mutex. */
     Addresses waiting;
@@ -25,26 +18,14 @@ typedef struct {
     int64_t resting_ticks; /* its file is not opened ahead of need until then */
     size_t user_count;
 
-    KyMutex *mutex; /* guards the rest */
-    KySymbolSource *source;
-    bool is_searched, lacks_file;
-    KySymbolQuality quality;
-    char *origin;
-    KyText shortfall;
-    KyMap addresses; /* the first place in the high half, and the count in the low */
-    KY_ARRAY(KyPlace) places;
-    KyTexts texts;
-    KySymbol symbol;
+    KyMutex *mutex; /* a user holds it */
 } Module;
 
 struct KyNameCache {
     KyWorker *worker;
     KyBell *bell;
     atomic_bool is_stopping;
-    _Atomic int64_t now_ticks;
-
-    KyMutex *finder_mutex;
-    KySymbolFinder *finder;
+    KySharedFinder finder;
 
     KyMutex *mutex; /* guards these */
     KyMap modules;
@@ -60,16 +41,9 @@ typedef struct {
 
 static void free_module(Module *module)
 {
-    ky_symbol_source_close(module->source);
-    ky_arena_clear(&module->id_texts);
+    ky_kept_module_clear(&module->kept);
     KY_ARRAY_CLEAR(&module->waiting);
     ky_mutex_free(module->mutex);
-    free(module->origin);
-    ky_text_clear(&module->shortfall);
-    ky_map_clear(&module->addresses);
-    KY_ARRAY_CLEAR(&module->places);
-    ky_pool_clear(&module->texts.pool);
-    KY_ARRAY_CLEAR(&module->symbol.places);
     free(module);
 }
 
@@ -81,80 +55,16 @@ static Module *module_of(KyNameCache *cache, const KyModuleId *id)
     Module *module = entry->pointer;
     if (!module) {
         module = entry->pointer = KY_NEW(Module);
-        *module = (Module){.id = *id, .read_ticks = KY_NEVER, .mutex = ky_mutex_new()};
-        module->id.path = ky_arena_strdup(&module->id_texts, id->path);
-        module->id.identity = ky_arena_strdup(&module->id_texts, id->identity);
-        module->id.pdb_path = ky_arena_strdup(&module->id_texts, id->pdb_path);
+        ky_kept_module_init(&module->kept, id, &cache->finder);
+        module->mutex = ky_mutex_new();
     }
-    module->asked_ticks = cache->now_ticks;
+    module->asked_ticks = cache->finder.now_ticks;
     return module;
-}
-
-/* This and the next are under the module's mutex. */
-static void open_file(KyNameCache *cache, Module *module)
-{
-    if (module->source || module->lacks_file)
-        return;
-    KyText shortfall = {0};
-    ky_mutex_lock(cache->finder_mutex);
-    module->source = ky_symbol_finder_open(cache->finder, &module->id, &shortfall);
-    ky_mutex_unlock(cache->finder_mutex);
-    module->lacks_file = !module->source;
-    if (module->source)
-        module->read_ticks = cache->now_ticks;
-    if (!module->is_searched && module->source) {
-        module->quality = module->source->quality;
-        module->has_lines = module->quality == KY_SYMBOLS_LINES;
-        module->origin = ky_strdup(module->source->origin);
-    }
-    if (!module->is_searched)
-        ky_text_append(&module->shortfall, ky_text_string(&shortfall));
-    module->is_searched = true;
-    ky_text_clear(&shortfall);
-}
-
-static uint64_t learn(KyNameCache *cache, Module *module, uint64_t address)
-{
-    const KyMapEntry *known = ky_map_find(&module->addresses, address);
-    if (known)
-        return known->number;
-    open_file(cache, module);
-    KySymbolSource *source = module->source;
-    if (!source)
-        return 0;
-    module->read_ticks = cache->now_ticks;
-    const size_t first = module->places.count;
-    const size_t count =
-        source->look_up(source, address, &module->symbol) ? module->symbol.places.count : 0;
-    for (size_t i = 0; i < count; i++) {
-        const KySourcePlace *found = &module->symbol.places.items[i];
-        const KyPlace place = {ky_texts_add(&module->texts, found->function),
-                               found->file ? ky_texts_add(&module->texts, found->file) : 0,
-                               found->line};
-        KY_ARRAY_PUSH(&module->places, place);
-    }
-    const uint64_t number = (uint64_t)first << 32 | count;
-    ky_map_insert(&module->addresses, address)->number = number;
-    const KyPool *texts = &module->texts.pool;
-    module->bytes = module->addresses.capacity * (sizeof(KyMapEntry) + 1) +
-                    module->places.capacity * sizeof(KyPlace) + texts->bytes.capacity +
-                    texts->slot_count * 2 * sizeof *texts->slots;
-    return number;
 }
 
 static bool look_up(KySymbolSource *source, uint64_t address, KySymbol *symbol)
 {
-    const Loan *loan = (Loan *)source;
-    const Module *module = loan->module;
-    const uint64_t number = learn(loan->cache, loan->module, address);
-    symbol->places.count = 0;
-    for (uint32_t i = 0; i < (uint32_t)number; i++) {
-        const KyPlace *place = &module->places.items[(number >> 32) + i];
-        KY_ARRAY_PUSH(&symbol->places,
-                      (KySourcePlace){ky_texts_get(&module->texts, place->function),
-                                      ky_texts_get(&module->texts, place->file), place->line});
-    }
-    return symbol->places.count > 0;
+    return ky_kept_module_look_up(&((Loan *)source)->module->kept, address, symbol);
 }
 
 static void give_back(KyNameCache *cache, Module *module)
@@ -180,15 +90,14 @@ static KySymbolSource *open_kept(void *context, const KyModuleId *id, KyText *sh
     ky_mutex_unlock(cache->mutex);
 
     ky_mutex_lock(module->mutex);
-    if (!module->is_searched)
-        open_file(cache, module);
-    ky_text_append(shortfall, ky_text_string(&module->shortfall));
-    if (!module->origin) {
+    ky_kept_module_search(&module->kept);
+    ky_text_append(shortfall, ky_text_string(&module->kept.shortfall));
+    if (!module->kept.origin) {
         give_back(cache, module);
         return NULL;
     }
     Loan *loan = KY_NEW(Loan);
-    *loan = (Loan){{look_up, close_loan, module->quality, module->origin}, cache, module};
+    *loan = (Loan){{look_up, close_loan, module->kept.quality, module->kept.origin}, cache, module};
     return &loan->source;
 }
 
@@ -213,12 +122,12 @@ static const KyMapEntry *find_stale(const KyNameCache *cache, bool *goes_wholly)
     const KyMapEntry *entry;
     for (size_t position = 0; (entry = ky_map_next(&cache->modules, &position));) {
         const Module *module = entry->pointer;
-        const int64_t read_ticks = module->read_ticks;
-        bytes += module->bytes;
+        const int64_t read_ticks = module->kept.read_ticks;
+        bytes += module->kept.bytes;
         compare_age(&asked, entry, module->asked_ticks);
         if (read_ticks != KY_NEVER)
             compare_age(&opened, entry, read_ticks);
-        if (read_ticks != KY_NEVER && module->has_lines)
+        if (read_ticks != KY_NEVER && module->kept.has_lines)
             compare_age(&with_lines, entry, read_ticks);
     }
     *goes_wholly = asked.ticks < cache->bounds.oldest_ticks || bytes > cache->bounds.max_bytes;
@@ -240,10 +149,8 @@ static void keep_bounds(KyNameCache *cache)
         if (goes_wholly) {
             free_module(ky_map_remove(&cache->modules, entry->key));
         } else {
-            ky_symbol_source_close(module->source);
-            module->source = NULL;
-            module->resting_ticks = module->read_ticks + cache->bounds.rest_ticks;
-            module->read_ticks = KY_NEVER;
+            module->resting_ticks = module->kept.read_ticks + cache->bounds.rest_ticks;
+            ky_kept_module_close_file(&module->kept);
         }
     }
     ky_mutex_unlock(cache->mutex);
@@ -255,7 +162,7 @@ static Module *find_waiting(const KyNameCache *cache)
     const KyMapEntry *entry;
     for (size_t position = 0; (entry = ky_map_next(&cache->modules, &position));) {
         Module *module = entry->pointer;
-        if (module->waiting.count > 0 && module->resting_ticks <= cache->now_ticks)
+        if (module->waiting.count > 0 && module->resting_ticks <= cache->finder.now_ticks)
             return module;
     }
     return NULL;
@@ -278,7 +185,7 @@ static bool warm_next(KyNameCache *cache)
 
     ky_mutex_lock(module->mutex);
     for (size_t i = 0; i < addresses.count && !cache->is_stopping; i++)
-        learn(cache, module, addresses.items[i]);
+        ky_kept_module_learn(&module->kept, addresses.items[i]);
     give_back(cache, module);
     KY_ARRAY_CLEAR(&addresses);
     return true;
@@ -299,8 +206,8 @@ KyNameCache *ky_name_cache_new(KyMappedFiles *files, KyError *error)
 {
     KyNameCache *cache = KY_NEW(KyNameCache);
     *cache = (KyNameCache){.bell = ky_bell_new(),
-                           .finder_mutex = ky_mutex_new(),
-                           .finder = ky_symbol_finder_new(
+                           .finder.mutex = ky_mutex_new(),
+                           .finder.finder = ky_symbol_finder_new(
                                &(KySymbolSearch){.mapped_files = files, .stays_local = true}),
                            .mutex = ky_mutex_new(),
                            .bounds.max_bytes = UINT64_MAX};
@@ -322,8 +229,8 @@ void ky_name_cache_free(KyNameCache *cache)
     for (size_t position = 0; (entry = ky_map_next(&cache->modules, &position));)
         free_module(entry->pointer);
     ky_map_clear(&cache->modules);
-    ky_symbol_finder_free(cache->finder);
-    ky_mutex_free(cache->finder_mutex);
+    ky_symbol_finder_free(cache->finder.finder);
+    ky_mutex_free(cache->finder.mutex);
     ky_mutex_free(cache->mutex);
     ky_bell_free(cache->bell);
     free(cache);
@@ -343,10 +250,10 @@ uint64_t ky_name_cache_tidy(KyNameCache *cache, const KyNameCacheBounds *bounds)
     const KyMapEntry *entry;
     bool goes_wholly;
     ky_mutex_lock(cache->mutex);
-    cache->now_ticks = bounds->now_ticks;
+    cache->finder.now_ticks = bounds->now_ticks;
     cache->bounds = *bounds;
     for (size_t position = 0; (entry = ky_map_next(&cache->modules, &position));)
-        bytes += ((const Module *)entry->pointer)->bytes;
+        bytes += ((const Module *)entry->pointer)->kept.bytes;
     const bool has_work = find_waiting(cache) || find_stale(cache, &goes_wholly);
     ky_mutex_unlock(cache->mutex);
     if (has_work)
