@@ -40,7 +40,7 @@ TEST(events_replace_what_polling_guessed_of_the_processes_that_they_see)
 {
     Scene *scene = two_programs();
     KyBusyHistory *history = ky_live_busy_history(scene->live);
-    KyCpuShare share = {5, 5, 0, 600 * MS, "solo", "solo"};
+    KyCpuShare share = {5, 5, 0, 600 * MS, "solo", .thread_name = "solo"};
     KyCpuSlice slice = {10 * MS, 1010 * MS, KY_CPU_SOME_TRACED, {&share, 1, 1}, .lost_count = 1};
     ky_busy_history_refine(history, &slice);
     assert_int_equal(at(history, MS, 0).source, KY_CPU_POLLED);
@@ -103,11 +103,13 @@ TEST(a_build_of_more_processes_than_are_kept_is_summed_under_its_ancestor)
     slice->end_ns = SECOND;
     ky_map_insert(&slice->parents, MAKE)->number = INIT;
     ky_map_insert(&slice->parents, SOLO)->number = INIT;
-    KY_ARRAY_PUSH(&slice->shares, (KyCpuShare){SOLO, SOLO, 0, 300 * MS, "solo", "solo"});
+    KY_ARRAY_PUSH(&slice->shares,
+                  (KyCpuShare){SOLO, SOLO, 0, 300 * MS, "solo", .thread_name = "solo"});
     for (uint32_t gcc = 10; gcc < 1010; gcc += 2) {
         ky_map_insert(&slice->parents, gcc)->number = MAKE;
         ky_map_insert(&slice->parents, gcc + 1)->number = gcc;
-        KY_ARRAY_PUSH(&slice->shares, (KyCpuShare){gcc + 1, gcc + 1, 0, MS, "cc1", "cc1"});
+        KY_ARRAY_PUSH(&slice->shares,
+                      (KyCpuShare){gcc + 1, gcc + 1, 0, MS, "cc1", .thread_name = "cc1"});
     }
     ky_busy_history_add(history, slice);
     assert_near(first_load(history, MAKE), 50, 0.01);
@@ -121,9 +123,10 @@ TEST(a_process_of_many_small_threads_is_not_lost)
 {
     KyBusyHistory *history = ky_busy_history_new(64);
     KyCpuSlice slice = {.end_ns = SECOND};
-    KY_ARRAY_PUSH(&slice.shares, (KyCpuShare){1, 1, 0, 300 * MS, "solo", "solo"});
+    KY_ARRAY_PUSH(&slice.shares, (KyCpuShare){1, 1, 0, 300 * MS, "solo", .thread_name = "solo"});
     for (uint32_t tid = 10; tid < 5010; tid++)
-        KY_ARRAY_PUSH(&slice.shares, (KyCpuShare){2, tid, 0, MS / 10, "crowd", "member"});
+        KY_ARRAY_PUSH(&slice.shares,
+                      (KyCpuShare){2, tid, 0, MS / 10, "crowd", .thread_name = "member"});
     ky_busy_history_add(history, &slice);
     assert_near(at(history, MS, 0).process.percent, 50, 0.1);
     assert_string_equal(at(history, MS, 0).thread.name, "solo");
@@ -137,8 +140,8 @@ TEST(a_full_history_still_reaches_its_start_and_is_fine_near_its_end)
     KyBusyHistory *history = ky_busy_history_new(CAPACITY);
     for (int64_t second = 0; second < SECONDS; second++) {
         const uint32_t pid = (uint32_t)(second / TURN), brief = 100 + (uint32_t)second;
-        KyCpuShare shares[] = {{pid, pid, 0, 800 * MS, "turn", "turn"},
-                               {brief, brief, 0, 100 * MS, "brief", "brief"}};
+        KyCpuShare shares[] = {{pid, pid, 0, 800 * MS, "turn", .thread_name = "turn"},
+                               {brief, brief, 0, 100 * MS, "brief", .thread_name = "brief"}};
         ky_busy_history_add(history, &(KyCpuSlice){second * SECOND, (second + 1) * SECOND,
                                                    .shares = {shares, 2, 2}});
     }
