@@ -3,15 +3,14 @@
 
 char *ky_compare_basis_text(const KyCompareBasis *basis)
 {
-    static const char *const aggregates[] = {[KY_AGGREGATE_MIN] = "the least",
-                                             [KY_AGGREGATE_MAX] = "the largest",
-                                             [KY_AGGREGATE_AVG] = "the mean"};
+    const char *statistic = basis->aggregate == KY_AGGREGATE_MIN   ? "the least"
+                            : basis->aggregate == KY_AGGREGATE_MAX ? "the largest"
+                                                                   : "the mean";
     const bool is_counted = basis->aggregate == KY_AGGREGATE_COUNT;
     if (*basis->unit == '\0')
-        return ky_strdup_printf("%s value over time, in each counter's unit",
-                                aggregates[basis->aggregate]);
+        return ky_strdup_printf("%s value over time, in each counter's unit", statistic);
     if (!is_counted && basis->aggregate != KY_AGGREGATE_SUM)
-        return ky_strdup_printf("%s %s", aggregates[basis->aggregate], basis->column);
+        return ky_strdup_printf("%s %s", statistic, basis->column);
     const bool is_cpu_time = !is_counted && (strcmp(basis->column, "cpu_ms") == 0 ||
                                              strcmp(basis->column, "weight_ms") == 0);
     if (is_cpu_time)

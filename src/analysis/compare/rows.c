@@ -148,7 +148,7 @@ static double grain_of(const KyMatching *matching, const KyTrace *trace)
     const bool is_sampled = ky_matching_is_of_cpu_time(matching) && trace->samples.count > 0 &&
                             (trace->runs.count == 0 || ky_matching_is_of(matching, "cpu-sampled"));
     if (!is_sampled)
-        return matching->basis.type == KY_COLUMN_DURATION ? KY_NS_PER_MS
+        return matching->basis.type == KY_COLUMN_DURATION ? (double)KY_NS_PER_MS
                : matching->basis.type == KY_COLUMN_BYTES  ? PAGE_BYTES
                                                           : 1;
     double sum_ns = 0;
