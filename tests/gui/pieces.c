@@ -1,13 +1,18 @@
 /* Shows one of the analyzer's side windows by itself, or is another program to drag files from.
  *
- *   pieces symbols | system TRACE | console TRACE | drag FILE
+ *   pieces symbols | system TRACE | console TRACE | drag FILE | findings | lent TRACE
+ *
+ * A lent trace is temporary, and opens at its first finding between 8 s and 11 s.
  *
  * It prints when the dialog is ready for keys, what is applied and what is copied, and ends with
  * its window.
  */
 #include "trace/importer.h"
+#include "ui/analyzer/window.h"
 #include "ui/application.h"
 #include "ui/console.h"
+#include "ui/findings/finding_row.h"
+#include "ui/findings/findings_view.h"
 #include "ui/symbol_paths_dialog.h"
 #include "ui/system_window.h"
 
@@ -66,6 +71,46 @@ static GtkWindow *new_console(const KyTrace *trace)
     return window;
 }
 
+static void print_names(GtkWidget *view G_GNUC_UNUSED, const KyFinding *finding)
+{
+    g_auto(GStrv) names = ky_finding_list_names(finding);
+    g_autoptr(GtkWidget) label = g_object_ref_sink(gtk_label_new(NULL));
+    ky_label_set_finding_text(GTK_LABEL(label), "", finding->text);
+    g_print("%u names: %s\n", g_strv_length(names), gtk_label_get_text(GTK_LABEL(label)));
+}
+
+static GtkWindow *new_findings(void)
+{
+    static const char *const texts[] = {
+        "`<b>&\xff\n` waited in ``anonymous namespace'::parse`.",
+        "`a` has one ` too many.",
+    };
+    KyFindings findings = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        KY_ARRAY_PUSH(&findings, ((KyFinding){"cpu-spike", 1500000000, 1750000000, 250000000,
+                                              ky_strdup(texts[i]), ky_strdup("Look."), .pid = 1}));
+    GtkWidget *view = ky_findings_view_new();
+    ky_findings_view_set_take(KY_FINDINGS_VIEW(view), &findings, "It is <blind>.");
+    g_signal_connect(view, "evidence-requested", G_CALLBACK(print_names), NULL);
+    GtkWindow *window = new_window("Findings", 240, 400, view);
+    ky_findings_view_focus(KY_FINDINGS_VIEW(view));
+    return window;
+}
+
+static GtkWindow *new_lent(GtkApplication *application, const char *path)
+{
+    KyAnalyzerStart start = {"Lent", 8 * KY_NS_PER_SECOND, 11 * KY_NS_PER_SECOND,
+                             .is_temporary = TRUE};
+    KyTrace *trace = ky_import_file(path, NULL, NULL, NULL);
+    KyFindings findings = {0};
+    g_assert_true(ky_explain(trace, NULL, start.from_ns, start.to_ns, NULL, &findings, NULL));
+    start.finding = findings.items;
+    GtkWindow *window = ky_analyzer_window_new_at(application, path, &start);
+    ky_findings_clear(&findings);
+    ky_trace_free(trace);
+    return window;
+}
+
 static void show(GtkApplication *application, char **argv)
 {
     GtkWindow *window;
@@ -76,6 +121,10 @@ static void show(GtkApplication *application, char **argv)
                          NULL);
     } else if (g_str_equal(argv[1], "drag")) {
         window = new_drag_source(argv[2]);
+    } else if (g_str_equal(argv[1], "findings")) {
+        window = new_findings();
+    } else if (g_str_equal(argv[1], "lent")) {
+        window = new_lent(application, argv[2]);
     } else {
         KyTrace *trace = ky_import_file(argv[2], NULL, NULL, NULL);
         g_assert_nonnull(trace);

@@ -1,18 +1,16 @@
-"""The analyzer, by mouse and keyboard. What its table shows is read through the clipboard."""
+"""The analyzer, by mouse and keyboard."""
 
 import csv
 import json
-import subprocess
 from collections import Counter
 
+import analyzertest
 import kymotest
 import windowtest
+from analyzertest import PLOT, SLIDES
 from kymotest import WORKLOADS
 
-SLIDES = "slow-ppt-trace.etl.zip"
-
 # With one panel, and no banner.
-PLOT = (465, 150, 1125, 380)
 PROCESS_X, LEGEND_X = 360, 1164
 HEADER_Y, FIRST_ROW_Y = 20, 43  # from the table's top
 LAST_THUMBNAIL = (110, 700)
@@ -32,13 +30,7 @@ def hottest_path(stacks):
         path.append(below.most_common(1)[0][0])
 
 
-class Analyzer(windowtest.Case):
-    has_load = False
-
-    def analyze(self, trace):
-        self.open(trace, title=r"\.(zip|etl)$")
-        self.await_data(PLOT)
-
+class Analyzer(analyzertest.Case):
     def gold_bar(self):
         """Where its top is, which is the table's too."""
 
@@ -50,41 +42,6 @@ class Analyzer(windowtest.Case):
 
         left, top, _, _ = self.wait_until(find, "the gold bar")
         return 310 + left, 300 + top
-
-    def clipboard(self):
-        command = ["xclip", "-out", "-selection", "clipboard"]
-        return subprocess.run(command, env=self.env, capture_output=True, text=True).stdout
-
-    def rows_once(self, condition, what, *keys):
-        """The selected rows, or all with none selected, as soon as they meet the condition. The
-        keys must do no harm if they are pressed again."""
-        self.last_rows = []
-
-        def copy():
-            self.xdotool("key", *keys, "ctrl+c", "sleep", 0.1)
-            self.last_rows = list(csv.DictReader(self.clipboard().splitlines(), delimiter="\t"))
-            try:
-                return bool(self.last_rows) and condition(self.last_rows)
-            except KeyError:
-                return False
-
-        try:
-            self.wait_until(copy, what)
-        except AssertionError as failure:
-            self.fail(f"{failure}; the table gave {self.last_rows[:5]}")
-        return self.last_rows
-
-    def drag(self, start, end):
-        middle = [(a + b) // 2 for a, b in zip(start, end)]
-        self.xdotool("mousemove", *start, "mousedown", 1)
-        for place in [(start[0] + 20, start[1]), middle, end, (end[0] + 1, end[1])]:
-            self.xdotool("sleep", 0.15, "mousemove", *place)
-        self.xdotool("sleep", 0.15, "mouseup", 1)
-
-    def answer(self, title, path):
-        """Types a path into a file dialog."""
-        self.focus(title)
-        self.xdotool("sleep", 0.7, "key", "ctrl+a", "type", f"{path}\r")
 
     def weights(self, trace, key, *query):
         rows = self.report(trace, "cpu-sampled", "--by", key, "--where", "pid != 0", *query)

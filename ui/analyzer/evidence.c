@@ -72,7 +72,9 @@ static bool init_view(KyPanelView *view, const KyFinding *finding, KyError *erro
     KyPanelView preset = {0};
     const char *family = query->table;
     pick_preset(query, &preset, &family);
-    if (lists_lifetimes_only(query))
+    const gboolean lacks_times =
+        preset.plot == KY_PLOT_GANTT && !has_column(query, first_graphed(&preset)->column);
+    if (lacks_times || lists_lifetimes_only(query))
         preset.graphed_count = 0;
     for (size_t i = 0; i < preset.graphed_count; i++) {
         const KyQueryColumn graphed = first_graphed(&preset)[i];
@@ -194,8 +196,49 @@ static size_t find_named(const KyOutline *outline, size_t first, const char *con
     return KY_NO_ROW;
 }
 
+/* A sentence has a long command with its middle left out. */
+static gboolean is_spelled(const char *text, const char *name)
+{
+    g_auto(GStrv) ends = g_strsplit(name, "...", 2);
+    text += strspn(text, " ");
+    return ends[0] && ends[1] ? g_str_has_prefix(text, ends[0]) && g_str_has_suffix(text, ends[1])
+                              : g_str_equal(text, name);
+}
+
+static gboolean has_name(const KyOutline *outline, size_t row, const char *name)
+{
+    gboolean is_found = FALSE;
+    for (size_t i = 0; i < ky_view_column_count(ky_outline_view(outline)) && !is_found; i++) {
+        const KyOutlineCell cell = ky_outline_cell(outline, row, i);
+        KyText text = {0};
+        if (cell.type == KY_COLUMN_TEXT)
+            ky_cell_format(ky_outline_table(outline), cell.type, cell.cell, &text);
+        is_found = text.count > 0 && is_spelled(ky_text_string(&text), name);
+        ky_text_clear(&text);
+    }
+    return is_found;
+}
+
+/* The first row is in view anyway. */
+static size_t find_in_list(const KyOutline *outline, const char *const *names)
+{
+    enum { MOST_ROWS = 20000 };
+    const size_t count = MIN(ky_outline_row_count(outline), MOST_ROWS);
+    for (; *names && count > 0; names++) {
+        if (has_name(outline, 0, *names))
+            continue;
+        for (size_t row = 1; row < count; row++) {
+            if (has_name(outline, row, *names))
+                return row;
+        }
+    }
+    return KY_NO_ROW;
+}
+
 size_t ky_outline_expand_to_names(KyOutline *outline, const char *const *names)
 {
+    if (ky_outline_view(outline)->query.keys.count == 0)
+        return find_in_list(outline, names);
     size_t deepest = KY_NO_ROW;
     for (size_t row = 0;
          row < ky_outline_row_count(outline) && ky_outline_row(outline, row).kind == KY_ROW_GROUP;

@@ -17,5 +17,6 @@ bool ky_evidence_init(KyEvidence *evidence, const KyFinding *finding, KyDocument
 void ky_evidence_clear(KyEvidence *evidence);
 
 /* Opens a tree down to the deepest row that has one of the names, and returns that row. Where no
- * row of a level has one, it looks under the first. KY_NO_ROW if it finds none. */
+ * row of a level has one, it looks under the first. In a list it finds the earliest name.
+ * KY_NO_ROW if there is none. */
 size_t ky_outline_expand_to_names(KyOutline *outline, const char *const *names);

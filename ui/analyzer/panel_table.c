@@ -25,7 +25,7 @@ static void point_out(KyPanel *self)
 {
     g_auto(GStrv) names = g_steal_pointer(&self->names_to_point_out);
     KyOutline *outline = ky_outline_model_get_outline(self->model);
-    if (!names || !outline || self->view.query.keys.count == 0)
+    if (!names || !outline)
         return;
     const size_t row = ky_outline_expand_to_names(outline, (const char *const *)names);
     ky_panel_rows_changed(self);

@@ -151,6 +151,7 @@ static void ky_analyzer_window_class_init(KyAnalyzerWindowClass *class)
     gtk_widget_class_bind_template_child(widget, KyAnalyzerWindow, findings);
     gtk_widget_class_bind_template_child(widget, KyAnalyzerWindow, stretch_label);
     gtk_widget_class_bind_template_child(widget, KyAnalyzerWindow, baseline_button);
+    gtk_widget_class_bind_template_child(widget, KyAnalyzerWindow, findings_label);
     ky_add_shortcuts(shortcuts, G_N_ELEMENTS(shortcuts));
 }
 

@@ -15,6 +15,7 @@ static void add_comparison(KyAnalyzerWindow *self, KySide *before, KySide *after
     g_autofree char *title = ++self->comparison_count > 1
                                  ? g_strdup_printf("Comparison %u", self->comparison_count)
                                  : g_strdup("Comparison");
+    gtk_window_set_focus(GTK_WINDOW(self), NULL); /* or it would pass through the first entry */
     ky_analyzer_add_page(self, GTK_WIDGET(page), title);
     ky_analyzer_bring_to_front(self, page);
     ky_compare_page_focus(page);

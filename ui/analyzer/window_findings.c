@@ -30,7 +30,10 @@ static void show_findings(gpointer window, gpointer data)
 {
     KyAnalyzerWindow *self = window;
     Explanation *explanation = data;
-    ky_analyzer_enable(self, "evidence", explanation->findings.count > 0);
+    const guint count = (guint)explanation->findings.count;
+    g_autofree char *title = g_strdup_printf(count > 1 ? "%u Findings" : "Findings", count);
+    gtk_label_set_text(self->findings_label, title);
+    ky_analyzer_enable(self, "evidence", count > 0);
     ky_findings_view_set_empty_text(self->findings, self->explains_part
                                                         ? "Nothing stands out in this stretch."
                                                         : "Nothing stands out in this trace.");

@@ -50,7 +50,7 @@ struct _KyAnalyzerWindow {
 
     GtkWidget *findings_pane;
     KyFindingsView *findings;
-    GtkLabel *stretch_label;
+    GtkLabel *findings_label, *stretch_label;
     KyTimeRange explained;
     gboolean explains_part, findings_are_stale, findings_await_focus;
     gboolean had_selection, was_zoomed; /* the tab in front, when it was last looked at */

@@ -14,16 +14,17 @@ static char *write_number(double value, int decimals, gboolean has_sign)
     return g_string_free(text, FALSE);
 }
 
-/* Time has one decimal, so that a column lines up. Counters are of any size. */
+/* Time has one decimal where it can, so that a column lines up. Counters are of any size. */
 char *ky_figure_text(const KyCompareBasis *basis, double value, gboolean has_sign)
 {
     enum { MOST_DECIMALS = 9 };
     if (isnan(value))
         return g_strdup("–");
     const double size = fabs(value);
-    const gboolean is_time = basis->type == KY_COLUMN_DURATION;
-    int decimals = is_time ? 1 : size >= 1000 || size == 0 ? 0 : 2;
-    while (size > 0 && size * pow(10, decimals) < (is_time ? 0.5 : 10) && decimals < MOST_DECIMALS)
+    if (basis->type == KY_COLUMN_DURATION)
+        return write_number(value, size >= 0.005 && size < 0.05 ? 2 : 1, has_sign);
+    int decimals = size >= 1000 || size == 0 ? 0 : 2;
+    while (size > 0 && size * pow(10, decimals) < 10 && decimals < MOST_DECIMALS)
         decimals++;
     return write_number(value, decimals, has_sign);
 }

@@ -82,7 +82,7 @@ static void get_cell(KyTableModel *model, guint row, guint column, KyViewCell *c
 /* Of its first rows, which have the largest figures. */
 static int widest_chars(KyCompareModel *self, guint column)
 {
-    enum { MEASURED_ROWS = 200, LEAST_CHARS = 5, MOST_CHARS = 18 };
+    enum { MEASURED_ROWS = 200, LEAST_CHARS = 5, MOST_CHARS = 14 };
     glong widest = LEAST_CHARS;
     for (guint row = 0; row < MIN(self->row_count, MEASURED_ROWS); row++) {
         KyViewCell cell = {0};
@@ -124,7 +124,7 @@ static void set_columns(KyCompareModel *self)
             columns[i].expand = i + 1 == key_count;
             columns[i].keeps_end = has_units;
         } else {
-            const gboolean tells_unit = !has_units && i - key_count <= CHANGE;
+            const gboolean tells_unit = !has_units && i - key_count == CHANGE;
             columns[i] = figures[i - key_count];
             titles[i] = g_strconcat(columns[i].title, tells_unit ? ", " : NULL,
                                     comparison->basis.unit, NULL);

@@ -31,7 +31,7 @@ static void show_activity(KyComparePage *self)
                                 renews || shows(self, "working"), -1);
     ky_flame_graph_set_busy(self->flame_graph, renews);
     ky_compare_page_enable(self, "stop", renews || shows(self, "working"));
-    ky_compare_page_enable(self, "retry", shows(self, "failed"));
+    ky_compare_page_enable(self, "retry", shows(self, "failed") && self->may_retry);
     ky_compare_page_enable(self, "copy", has_result);
     ky_compare_page_enable(self, "export", has_result);
     ky_compare_page_enable(self, "save-flame", has_result && self->flame);
@@ -50,8 +50,10 @@ void ky_compare_page_show(KyComparePage *self, const char *state)
         ky_compare_page_focus(self);
 }
 
-void ky_compare_page_show_failure(KyComparePage *self, const char *title, const char *cause)
+void ky_compare_page_show_failure(KyComparePage *self, const char *title, const char *cause,
+                                  gboolean may_retry)
 {
+    self->may_retry = may_retry;
     g_autofree char *shown = cause ? ky_displayable(cause) : NULL;
     gtk_label_set_text(self->failure_title, title);
     ky_label_show(self->failure_label, shown);
@@ -78,13 +80,14 @@ static gboolean show_progress(gpointer page)
 
 static void refresh(KyComparePage *self)
 {
-    static const char *const titles[] = {"There is nothing to use as before",
-                                         "There is nothing to use as after"};
+    static const char *const titles[] = {"The side Before cannot be used",
+                                         "The side After cannot be used"};
     gboolean is_ready = TRUE;
     ky_job_cancel(&self->job);
     for (int i = 0; i < KY_SIDE_COUNT; i++) {
         if (ky_side_get_problem(self->sides[i])) {
-            ky_compare_page_show_failure(self, titles[i], ky_side_get_problem(self->sides[i]));
+            ky_compare_page_show_failure(self, titles[i], ky_side_get_problem(self->sides[i]),
+                                         ky_side_can_try_again(self->sides[i]));
             return;
         }
         is_ready = is_ready && ky_side_get_source(self->sides[i]);
@@ -160,7 +163,7 @@ static void stop(GSimpleAction *action G_GNUC_UNUSED, GVariant *parameter G_GNUC
     for (int i = 0; i < KY_SIDE_COUNT; i++)
         ky_side_stop(self->sides[i]);
     ky_job_cancel(&self->job);
-    ky_compare_page_show_failure(self, "The comparison was cancelled", NULL);
+    ky_compare_page_show_failure(self, "The comparison was cancelled", NULL, TRUE);
 }
 
 static void retry(GSimpleAction *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED,
@@ -181,8 +184,9 @@ void ky_compare_page_focus(KyComparePage *self)
 {
     if (shows(self, "result"))
         gtk_widget_grab_focus(GTK_WIDGET(self->table));
-    else
-        gtk_widget_child_focus(gtk_stack_get_visible_child(self->states), GTK_DIR_TAB_FORWARD);
+    else if (!gtk_widget_child_focus(gtk_stack_get_visible_child(self->states),
+                                     GTK_DIR_TAB_FORWARD))
+        gtk_widget_grab_focus(GTK_WIDGET(self->grouping_button));
 }
 
 void ky_compare_page_focus_filter(KyComparePage *self)

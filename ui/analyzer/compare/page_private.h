@@ -27,7 +27,7 @@ struct _KyComparePage {
     KySide *sides[KY_SIDE_COUNT];
     GSimpleActionGroup *actions;
     const KyGrouping *chosen_grouping; /* NULL for the one that suits the sides */
-    gboolean compares_totals, keeps_all;
+    gboolean compares_totals, keeps_all, may_retry;
 
     GtkBox *before_place, *after_place;
     GtkStack *states;
@@ -48,7 +48,8 @@ struct _KyComparePage {
 /* page.c */
 void ky_compare_page_enable(KyComparePage *self, const char *action, gboolean is_enabled);
 void ky_compare_page_show(KyComparePage *self, const char *state);
-void ky_compare_page_show_failure(KyComparePage *self, const char *title, const char *cause);
+void ky_compare_page_show_failure(KyComparePage *self, const char *title, const char *cause,
+                                  gboolean may_retry);
 void ky_compare_page_light_matches(KyComparePage *self);
 
 /* page_run.c */

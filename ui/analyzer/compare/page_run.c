@@ -77,6 +77,22 @@ static const KyGrouping *usual_grouping(const KyCompareRequest *request)
     return groupings;
 }
 
+static void tell_what_lacks(Run *run)
+{
+    const KyGrouping *grouping = run->grouping, *usual = usual_grouping(&run->request);
+    const char *table = grouping->tables[grouping->tables[1] ? 1 : 0];
+    const gboolean has_before = ky_compare_has_table(run->request.sides[KY_BEFORE].trace, table);
+    ky_error_set(&run->error, KY_ERROR_NOT_FOUND, "%s has no %s. ",
+                 run->titles[has_before ? KY_AFTER : KY_BEFORE],
+                 g_str_equal(table, "cpu-sampled") ? "CPU samples, which the profile cpu records"
+                 : g_str_equal(table, "counters")  ? "counters"
+                                                   : "CPU times of processes and threads");
+    if (shared_table(&run->request, usual))
+        ky_error_append(&run->error, "Try %s.", usual->title);
+    else
+        ky_error_append(&run->error, "The sides have no kind of data in common.");
+}
+
 static void init_query(KyQuery *query, const char *table, const char *keys, KyShape shape)
 {
     ky_query_init(query, table);
@@ -94,12 +110,14 @@ static void compare(gpointer data, const KyCancel *cancel)
     KyCompareRequest request = run->request;
     request.query = &query;
     request.cancel = cancel;
-
-    /* Without a table in common, it is the comparison that says which side lacks what. */
-    init_query(&query, table ? table : grouping->tables[0], grouping->keys, grouping->shape);
+    if (!table) {
+        tell_what_lacks(run);
+        return;
+    }
+    init_query(&query, table, grouping->keys, grouping->shape);
     run->comparison = ky_compare(&request, &run->error);
     ky_query_clear(&query);
-    if (run->comparison && grouping->flame_keys && g_strcmp0(table, "cpu-sampled") == 0) {
+    if (run->comparison && grouping->flame_keys && g_str_equal(table, "cpu-sampled")) {
         init_query(&query, table, grouping->flame_keys, KY_SHAPE_TREE);
         run->flame = ky_compare_flames(&request, MOST_FLAME_NODES, &run->error);
         ky_query_clear(&query);
@@ -166,7 +184,7 @@ static void show_result(gpointer page, gpointer data)
     Run *run = data;
     if (!run->comparison) {
         ky_compare_page_show_failure(self, "These cannot be compared in this way",
-                                     run->error.message);
+                                     run->error.message, FALSE);
         return;
     }
     show_notes(self, run->comparison);

@@ -120,9 +120,14 @@ void ky_side_stop(KySide *self)
     announce(self);
 }
 
+gboolean ky_side_can_try_again(KySide *self)
+{
+    return self->file_error.code && !self->range_error.code;
+}
+
 void ky_side_try_again(KySide *self)
 {
-    if (self->file_error.code)
+    if (ky_side_can_try_again(self))
         load(self);
 }
 

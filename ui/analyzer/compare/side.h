@@ -31,4 +31,5 @@ char *ky_side_describe_progress(KySide *self, double *fraction);
 
 /* Stopping becomes its problem, and trying again reads a file anew if it has one. */
 void ky_side_stop(KySide *self);
+gboolean ky_side_can_try_again(KySide *self);
 void ky_side_try_again(KySide *self);
