@@ -85,10 +85,13 @@ void ky_analyzer_explain(KyAnalyzerWindow *self, const KyTimelineSpan *stretch)
 {
     const KyTimeRange range = stretch ? (KyTimeRange){stretch->start_ns, stretch->end_ns}
                                       : ky_document_get_extent(self->document);
+    const gboolean is_part =
+        range.from_ns > 0 ||
+        range.to_ns < ky_document_get_trace(self->document)->summary.duration_ns;
     g_autofree char *text = ky_stretch_text(range.from_ns, range.to_ns, 0);
-    gtk_label_set_text(self->stretch_label, stretch ? text : "whole trace");
+    gtk_label_set_text(self->stretch_label, is_part ? text : "whole trace");
     ky_analyzer_enable(self, "explain-all", stretch != NULL);
-    self->explains_part = stretch != NULL;
+    self->explains_part = is_part;
     if (range.from_ns == self->explained.from_ns && range.to_ns == self->explained.to_ns)
         return;
     self->explained = range;

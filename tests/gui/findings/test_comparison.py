@@ -7,10 +7,12 @@ from xml.etree import ElementTree
 import analyzertest
 import kymotest
 from analyzertest import SLIDES
+from windowtest import coloured
 
 FLAME = (315, 215, 1180, 440)
 BEFORE_FROM, AFTER_FROM = (680, 108), (680, 146)
 TOTALS = (545, 186)
+PAGE = (400, 260, 1100, 640)
 ENDS = ("before", "after")
 
 
@@ -26,9 +28,9 @@ class Comparison(analyzertest.Case):
         output = self.kymo("diff", *arguments, "--format", "csv").stdout
         return figures(csv.DictReader(output.splitlines()))
 
-    def await_rows(self, expected, what):
+    def await_rows(self, expected, what, *keys):
         self.assertTrue(expected)
-        self.rows_once(lambda rows: sorted(figures(rows)) == sorted(expected), what)
+        self.rows_once(lambda rows: sorted(figures(rows)) == sorted(expected), what, *keys)
 
     def count_hues(self):
         """How many of the flame graph's pixels are orange, and how many are blue."""
@@ -99,11 +101,14 @@ class Comparison(analyzertest.Case):
         self.xdotool("key", "ctrl+shift+f")
         self.answer("^Compare with", other)
         self.focus(r"\.etl$")
-        self.wait_until(lambda: self.text_rows((400, 300, 1100, 640)) >= 3, "the reason")
+        self.wait_until(
+            lambda: coloured(self.look(PAGE)) < 300 and self.text_rows(PAGE) >= 3, "the reason"
+        )
 
-        shutil.copy(trace, other)
-        self.xdotool("key", "alt+t")
-        self.await_rows(self.diff(other, trace, "--by", "process,function"), "both files")
+        shutil.copy(trace, self.folder / "whole")
+        (self.folder / "whole").replace(other)
+        expected = self.diff(other, trace, "--by", "process,function")
+        self.await_rows(expected, "both files, after Try Again", "alt+t")
         self.xdotool("key", "ctrl+F4")
         self.quit()
 

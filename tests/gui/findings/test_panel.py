@@ -74,7 +74,7 @@ class Panel(analyzertest.Case):
         self.await_same(findings, "the findings of the range")
 
         self.open_popover("F10")
-        self.xdotool("key", "alt+s")
+        self.xdotool("key", "Down", "Down", "Return")
         self.answer("^Save a Copy", kept)
         self.wait_until(kept.exists, "the copy")
         self.focus("^Lent$")
