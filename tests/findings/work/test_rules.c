@@ -69,6 +69,21 @@ TEST(ticks_chores_blips_and_an_even_load_are_no_storm_but_a_fast_timer_is)
     assert_string_equal(examine(), "interrupt-storm");
 }
 
+TEST(without_events_a_counter_tells_and_the_spike_of_that_time_is_part_of_it)
+{
+    begin_again();
+    TELL_BATCH(COUNTER_SERIES, 0, KyCounterSeries,
+               {1, KY_COUNTER_PERCENT, false, "\\Processor(1)\\% DPC Time"});
+    for (int second = 1; second <= 6; second++) {
+        at(1000 * (int64_t)second, 0);
+        TELL_BATCH(COUNTER_VALUES, 1000, KyCounterValue, {1, second == 2 || second == 3 ? 30 : 0});
+    }
+    given("cpu-spike", APP, 1000, 3000, 1700);
+    given("cpu-spike", APP + 1, 0, 6000, 1000);
+    assert_string_equal(examine(), "cpu-spike interrupt-storm");
+    assert_int_equal(last_found()->cost_ns, 1700 * KY_NS_PER_MS);
+}
+
 /* A reading a second, in MiB. The peak follows them, from a first value. */
 #define PLAY_MEMORY(peak, ...) play_memory(peak, LIST(int, __VA_ARGS__), COUNT(int, __VA_ARGS__))
 static const char *play_memory(int peak, const int *levels, size_t count)
@@ -118,6 +133,7 @@ int main(void)
         EXAMINE_TEST(a_storm_is_told_with_its_rate_and_its_victim_and_takes_in_the_sender_s_spike),
         EXAMINE_TEST(a_driver_s_few_long_dpcs_are_a_storm_even_if_they_never_stop),
         EXAMINE_TEST(ticks_chores_blips_and_an_even_load_are_no_storm_but_a_fast_timer_is),
+        EXAMINE_TEST(without_events_a_counter_tells_and_the_spike_of_that_time_is_part_of_it),
         EXAMINE_TEST(memory_that_keeps_rising_is_a_leak),
         EXAMINE_TEST(start_up_a_step_a_sawtooth_and_a_trickle_are_no_leak),
     };

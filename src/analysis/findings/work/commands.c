@@ -27,6 +27,15 @@ static bool is_during(const KyJobShape *job, const KyFinding *finding)
     return ky_finding_share_within(finding, job->from_ns, job->to_ns) >= 0.5;
 }
 
+/* It grows until it is done, and then gives it all back. */
+static bool is_compiler(const char *name)
+{
+    static const char *const patterns[] = {"cc1*",   "lto1*",    "clang*",  "rustc*",  "ld",
+                                           "ld.*",   "mold",     "javac*",  "compile", "link",
+                                           "cl.exe", "link.exe", "csc.exe", NULL};
+    return ky_name_matches_any(name, patterns);
+}
+
 static bool restates(const KyJobShape *job, const KyFinding *finding)
 {
     const bool is_growth = ky_finding_is(finding, "memory-growth");
@@ -40,9 +49,8 @@ static bool restates(const KyJobShape *job, const KyFinding *finding)
     if (blamed == KY_NONE)
         return false;
     const KyProcessNode *node = &job->tree->nodes[blamed];
-    if (is_growth) /* a compiler grows until it is done, and then gives it all back */
-        return job->kind == KY_JOB_STEPS && ky_node_is_build_tool(job->tree, job->root) &&
-               ky_node_has_ended(job->tree, blamed);
+    if (is_growth)
+        return is_compiler(ky_node_name(job->tree, blamed)) && ky_node_has_ended(job->tree, blamed);
     return node->own_ns < node->wall_ns / 2 ||
            (double)(finding->to_ns - finding->from_ns + SLACK_NS) >= MOST * (double)node->wall_ns;
 }

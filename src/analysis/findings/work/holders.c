@@ -75,14 +75,10 @@ void ky_find_held_rises(const KyExamination *examination, KyTraceRowKind kind, K
 /* What only passes a request for memory on says nothing about who wants it. */
 static bool is_allocator(const char *function)
 {
-    static const char *const patterns[] = {"*alloc",        "*alloc_*", "*strdup",
-                                           "operator new*", "std::*",   "__gnu_cxx::*",
-                                           "alloc::*",      "__rust_*", "__rdl_*"};
-    for (size_t i = 0; i < KY_COUNT_OF(patterns); i++) {
-        if (ky_name_matches(patterns[i], function))
-            return true;
-    }
-    return false;
+    static const char *const patterns[] = {
+        "*alloc",       "*alloc_*", "*strdup",  "operator new*", "std::*",
+        "__gnu_cxx::*", "alloc::*", "__rust_*", "__rdl_*",       NULL};
+    return ky_name_matches_any(function, patterns);
 }
 
 static const char *name_holder(const KyExamination *examination, uint32_t stack)

@@ -150,6 +150,20 @@ static Victim find_main_victim(const Tally *tally)
     return victim;
 }
 
+/* A counter does not tell whom it interrupted, so this is who was busy for just that time. */
+static uint32_t find_coinciding_pid(const KyExamination *examination, const Storm *storm)
+{
+    for (size_t i = 0;
+         storm->source->witness == KY_SEEN_IN_COUNTER && i < examination->findings->count; i++) {
+        const KyFinding *finding = &examination->findings->items[i];
+        const double share = ky_finding_share_within(finding, storm->from_ns, storm->to_ns);
+        if (ky_finding_is_of_cpu_use(finding) && share >= 0.7 &&
+            finding->to_ns - finding->from_ns >= storm->length_ns / 2)
+            return finding->pid;
+    }
+    return KY_ID_UNKNOWN;
+}
+
 /* Whoever raises the interrupts spends time on that, and may crowd the cores. */
 static int64_t absorb_senders(KyExamination *examination, const Storm *storm, const Tally *tally)
 {
@@ -169,7 +183,8 @@ static int64_t absorb_senders(KyExamination *examination, const Storm *storm, co
         if (entry->number >= tally->total / 50)
             used_ns = ky_cell_add(used_ns, ky_absorb_cpu_use(examination, pid, from_ns, to_ns));
     }
-    used_ns = ky_cell_add(used_ns, ky_absorb_cpu_use(examination, KY_ID_UNKNOWN, from_ns, to_ns));
+    const uint32_t unnamed = find_coinciding_pid(examination, storm);
+    used_ns = ky_cell_add(used_ns, ky_absorb_cpu_use(examination, unnamed, from_ns, to_ns));
     return KY_MAX(used_ns, queued_ns);
 }
 
@@ -228,7 +243,7 @@ static char *describe(const KyTrace *trace, const Storm *storm, Victim victim, i
         ky_text_printf(&text, " It interrupted `%s` (pid %u) %s%% of the time.",
                        ky_trace_text(trace, process->name), (unsigned)process->pid,
                        ky_format_number(100 * victim.share, 0).text);
-    if (absorbed_ns > storm->cost_ns)
+    if (absorbed_ns - storm->cost_ns > storm->cost_ns / 10)
         ky_text_printf(&text, " With the load that came with it, it cost %s.",
                        ky_format_duration(absorbed_ns).text);
     return ky_text_steal(&text);

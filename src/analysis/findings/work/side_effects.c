@@ -9,17 +9,14 @@ double ky_finding_share_within(const KyFinding *finding, int64_t from_ns, int64_
 
 bool ky_frame_is_system(const KyTrace *trace, uint32_t frame)
 {
-    static const char *const patterns[] = {"[*",         "libc.*",     "libc-*",       "ld-*",
-                                           "libstdc++*", "libc++*",    "lib*alloc*",   "nt*krnl*",
-                                           "ntdll.*",    "kernel32.*", "kernelbase.*", "ucrtbase*",
-                                           "msvc*",      "vcruntime*", "wow64*",       "*.sys"};
+    static const char *const patterns[] = {
+        "[*",       "libc.*",  "libc-*",     "ld-*",         "libstdc++*", "libc++*", "lib*alloc*",
+        "nt*krnl*", "ntdll.*", "kernel32.*", "kernelbase.*", "ucrtbase*",  "msvc*",   "vcruntime*",
+        "wow64*",   "*.sys",   NULL};
     const uint32_t module = ky_trace_frame(trace, frame)->module;
-    for (size_t i = 0; module != KY_NONE && i < KY_COUNT_OF(patterns); i++) {
-        if (ky_name_matches(patterns[i],
-                            ky_trace_text(trace, ky_trace_module(trace, module)->name)))
-            return true;
-    }
-    return false;
+    return module != KY_NONE &&
+           ky_name_matches_any(ky_trace_text(trace, ky_trace_module(trace, module)->name),
+                               patterns);
 }
 
 /* Without samples it cannot be told, and the coincidence must do. */

@@ -18,13 +18,6 @@
 
 enum { SAMPLES_IN_A_CELL = 60, MOST_SHARING_CORES = 4, CANCEL_STRIDE = 1 << 16 };
 
-static bool matches_any(const char *name, const char *const *patterns)
-{
-    while (*patterns && !ky_name_matches(*patterns, name))
-        patterns++;
-    return *patterns != NULL;
-}
-
 /* Unnamed code is called by its module. */
 static const char *name_frame(const KyExamination *examination, uint32_t frame)
 {
@@ -48,8 +41,8 @@ static KyInterruptSource new_source(KyStormWitness witness, uint32_t row, const 
     return (KyInterruptSource){.witness = witness,
                                .row = row,
                                .name = name,
-                               .is_timer = matches_any(name, timers),
-                               .is_chore = matches_any(name, chores)};
+                               .is_timer = ky_name_matches_any(name, timers),
+                               .is_chore = ky_name_matches_any(name, chores)};
 }
 
 typedef struct {
@@ -179,9 +172,9 @@ static FrameRole tell_role(const KyExamination *examination, uint32_t frame)
         "KiInterrupt*Dispatch*",     NULL};
     static const char *const tracers[] = {"perf_*", "__traceiter*", "trace_*", NULL};
     const char *name = name_frame(examination, frame);
-    return matches_any(name, dispatchers) ? DISPATCHER
-           : matches_any(name, tracers)   ? TRACER
-                                          : PLAIN;
+    return ky_name_matches_any(name, dispatchers) ? DISPATCHER
+           : ky_name_matches_any(name, tracers)   ? TRACER
+                                                  : PLAIN;
 }
 
 uint32_t *ky_find_routines(const KyExamination *examination)
@@ -266,7 +259,7 @@ void ky_sources_from_counters(const KyExamination *examination, KyInterruptSourc
         if (series->object == KY_NONE || series->instance == KY_NONE ||
             series->counter == KY_NONE ||
             !ky_name_matches("Processor*", ky_trace_text(trace, series->object)) ||
-            !matches_any(ky_trace_text(trace, series->counter), counters))
+            !ky_name_matches_any(ky_trace_text(trace, series->counter), counters))
             continue;
         KyInterruptSource source = {.witness = KY_SEEN_IN_COUNTER,
                                     .row = i,

@@ -21,6 +21,14 @@ static inline bool ky_finding_is_of_cpu_use(const KyFinding *finding)
     return ky_finding_is(finding, "cpu-spike") || ky_finding_is(finding, "saturated-thread");
 }
 
+/* The patterns end with NULL. */
+static inline bool ky_name_matches_any(const char *name, const char *const *patterns)
+{
+    while (*patterns && !ky_name_matches(*patterns, name))
+        patterns++;
+    return *patterns != NULL;
+}
+
 /* How much of the finding's time lies between the two, from 0 to 1. */
 double ky_finding_share_within(const KyFinding *finding, int64_t from_ns, int64_t to_ns);
 
