@@ -31,6 +31,11 @@ char *ky_displayable_notices(const KyStrings *notices)
     return ky_text_steal(&text);
 }
 
+char *ky_narrow_percent(double percent)
+{
+    return percent >= 99.95 ? g_strdup_printf("%.0f%%", percent) : NULL;
+}
+
 void ky_label_show(GtkLabel *label, const char *text)
 {
     gtk_label_set_text(label, text ? text : "");

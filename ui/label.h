@@ -15,6 +15,10 @@ char *ky_displayable_notices(const KyStrings *notices);
 /* The same, and with a capital, for the core's messages. */
 char *ky_displayable_sentence(const char *text);
 
+/* For a narrow column: a percentage of three digits without its decimal, and NULL for a smaller
+ * one. The caller frees it. */
+char *ky_narrow_percent(double percent);
+
 /* Sets plain text, and hides the label while that is empty or NULL. */
 void ky_label_show(GtkLabel *label, const char *text);
 void ky_label_show_sentence(GtkLabel *label, const char *text); /* of any bytes */

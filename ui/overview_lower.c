@@ -1,8 +1,8 @@
 /* The lower half of the Overview: the threads and what is beside them, or a stretch. */
 #include "ui/overview_page_private.h"
 
-/* The most that the graphs keep of the page while a stretch is shown. */
-static const double graphs_share = 0.42;
+/* The most that the graphs get of the page: at first, and while a stretch is shown. */
+static const double first_share = 0.6, stretch_share = 0.42;
 
 KyTableView *ky_overview_page_get_thread_table(KyOverviewPage *self)
 {
@@ -37,7 +37,7 @@ static void choose_columns(KyOverviewPage *self)
         columns[KY_THREADS_NAME].width_chars = columns[KY_THREADS_PROCESS].width_chars = 10;
         columns[KY_THREADS_HISTORY].width_chars = columns[KY_THREADS_STATE].width_chars = 8;
         columns[KY_THREADS_TID].width_chars = columns[KY_THREADS_PID].width_chars = 7;
-        columns[KY_THREADS_CPU].width_chars = 6;
+        columns[KY_THREADS_CPU].width_chars = 7;
     }
     ky_table_view_set_columns(self->thread_table, columns,
                               self->shows_hottest && !is_narrow ? KY_THREADS_COLUMN_COUNT
@@ -65,6 +65,16 @@ void ky_overview_page_set_stretch_view(KyOverviewPage *self, GtkWidget *view)
     gtk_stack_add_child(self->lower, view);
 }
 
+void ky_overview_page_fit_split(KyOverviewPage *self)
+{
+    const int height = gtk_widget_get_height(GTK_WIDGET(self->split));
+    if (height == 0)
+        return;
+    g_signal_handlers_disconnect_by_func(self->split, ky_overview_page_fit_split, self);
+    gtk_paned_set_position(self->split,
+                           MIN(gtk_paned_get_position(self->split), (int)(first_share * height)));
+}
+
 /* The graphs get their room back, unless the split has been moved meanwhile. */
 static void make_room(KyOverviewPage *self, gboolean is_wanted)
 {
@@ -72,7 +82,7 @@ static void make_room(KyOverviewPage *self, gboolean is_wanted)
     if (is_wanted) {
         int least;
         g_object_get(self->split, "min-position", &least, NULL);
-        const int most = (int)(graphs_share * gtk_widget_get_height(GTK_WIDGET(self->split)));
+        const int most = (int)(stretch_share * gtk_widget_get_height(GTK_WIDGET(self->split)));
         self->live_position = position;
         self->stretch_position = MIN(position, MAX(most, least));
         gtk_paned_set_position(self->split, self->stretch_position);

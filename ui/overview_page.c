@@ -294,5 +294,7 @@ static void ky_overview_page_init(KyOverviewPage *self)
     ky_graph_set_maximum(self->cpu_graph, KY_MEASURE_PERCENT, 100);
     ky_table_view_set_columns(self->thread_table, ky_thread_columns, KY_THREADS_HOTTEST);
     ky_table_view_sort(self->thread_table, KY_THREADS_CPU, GTK_SORT_DESCENDING);
+    g_signal_connect_swapped(self->split, "notify::max-position",
+                             G_CALLBACK(ky_overview_page_fit_split), self);
     ky_connect_filter(self->filter_entry, self->thread_table);
 }

@@ -25,3 +25,6 @@ struct _KyOverviewPage {
     GtkWidget *stretch_view;
     int live_position, stretch_position; /* of the split, before and after it made room */
 };
+
+/* overview_lower.c: once the page has a height. */
+void ky_overview_page_fit_split(KyOverviewPage *self);

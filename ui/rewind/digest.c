@@ -127,7 +127,7 @@ static void keep_id(KyQuery *query, const char *column, KyOperator op, guint32 i
     KY_ARRAY_PUSH(&query->filters, (KyFilter){ky_strdup(column), op, ky_strdup_printf("%u", id)});
 }
 
-/* Leaves out the idle processors. */
+/* Everything is without the idle processors, and the tasks outside the PID namespace. */
 static void ask_of_samples(KyQuery *query, const KyDigest *digest, KyTaskId task, const char *keys)
 {
     ky_query_init(query, "cpu-sampled");
@@ -137,10 +137,12 @@ static void ask_of_samples(KyQuery *query, const KyDigest *digest, KyTaskId task
     ky_query_parse_columns(query, "weight_ms", NULL);
     if (task.tid != KY_ID_UNKNOWN)
         keep_id(query, "tid", KY_OPERATOR_EQUAL, task.tid);
-    if (task.pid != KY_ID_UNKNOWN)
+    if (task.pid != KY_ID_UNKNOWN) {
         keep_id(query, "pid", KY_OPERATOR_EQUAL, task.pid);
-    else
+    } else {
         keep_id(query, "pid", KY_OPERATOR_NOT_EQUAL, 0);
+        keep_id(query, "pid", KY_OPERATOR_NOT_EQUAL, KY_ID_OUTSIDE);
+    }
 }
 
 static void clear_function(gpointer function)

@@ -45,12 +45,13 @@ static void get_cell(KyTableModel *model, guint row, guint column, KyViewCell *c
 {
     KyFunctionModel *self = KY_FUNCTION_MODEL(model);
     const KyFunctionShare *function = function_at(model, row);
-    if (column != NAME) {
-        cell->number = column == SELF ? function->self_percent : function->total_percent;
+    g_free(self->text);
+    if (column == NAME) {
+        cell->text = self->text = ky_displayable(function->name);
         return;
     }
-    g_free(self->text);
-    cell->text = self->text = ky_displayable(function->name);
+    cell->number = column == SELF ? function->self_percent : function->total_percent;
+    cell->number_text = self->text = ky_narrow_percent(cell->number);
 }
 
 static void init_table_model(KyTableModelInterface *model)

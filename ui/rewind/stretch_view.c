@@ -39,6 +39,7 @@ void ky_stretch_view_show_heading(KyStretchView *self)
     gtk_label_set_text(self->times_label, times);
     gtk_label_set_text(self->note_label, note);
     g_object_set(self->task_table, "empty-text", self->digest ? "Nothing ran" : "", NULL);
+    g_object_set(self->function_table, "empty-text", self->digest ? "No samples" : "", NULL);
     offer_waits(self);
 }
 

@@ -78,12 +78,13 @@ static void get_cell(KyTableModel *model, guint row, guint column, KyViewCell *c
     KyTaskModel *self = KY_TASK_MODEL(model);
     const KyTaskShare *share = row_at(model, row)->share;
     cell->dimmed = column == USUAL;
-    if (column != NAME) {
+    g_clear_pointer(&self->text, g_free);
+    if (column == NAME)
+        cell->text = self->text = ky_displayable(share->name);
+    else
         cell->number = number_of(share, (int)column);
-        return;
-    }
-    g_free(self->text);
-    cell->text = self->text = ky_displayable(share->name);
+    if (column >= CPU)
+        cell->number_text = self->text = ky_narrow_percent(cell->number);
 }
 
 static void get_tree_row(KyTableModel *model, guint index, KyTreeRow *tree_row)
@@ -93,7 +94,7 @@ static void get_tree_row(KyTableModel *model, guint index, KyTreeRow *tree_row)
     tree_row->expandable = is_process(row->share) && row->process->threads->len > 0;
     tree_row->expanded = tree_row->expandable && row->process->is_expanded;
     tree_row->note =
-        g_hash_table_contains(KY_TASK_MODEL(model)->blamed, row->share) ? "see findings" : NULL;
+        g_hash_table_contains(KY_TASK_MODEL(model)->blamed, row->share) ? "cause" : NULL;
 }
 
 static void init_table_model(KyTableModelInterface *model)
