@@ -15,6 +15,11 @@ gboolean ky_can_get_rights(void)
     return ky_rights_state() == KY_RIGHTS_LACKING;
 }
 
+static const char *name_refusal(void)
+{
+    return ky_can_get_rights() ? "No stacks without rights" : "No stacks here";
+}
+
 static KyAbsence offering_rights(const char *title, char *details)
 {
     return ky_can_get_rights()
@@ -55,9 +60,11 @@ KyAbsence ky_absence_of_stacks(KyRewinder *rewinder, gint64 from_ns)
                            "Turn On", g_strdup("rewind.on")};
     if (ky_rewinder_has_stacks(rewinder) && from_ns < stacks->from_ns)
         return absence_before_reach(rewinder);
-    if (stacks->state == KY_REWIND_REFUSED)
-        return offering_rights(ky_can_get_rights() ? "No stacks without rights" : "No stacks here",
-                               ky_displayable_sentence(stacks->reason));
+    if (stacks->state == KY_REWIND_REFUSED) {
+        g_autofree char *reason = ky_displayable_sentence(stacks->reason);
+        const char *advice = ky_can_get_rights() ? "" : " Run “kymo doctor” for the remedy.";
+        return offering_rights(name_refusal(), g_strdup_printf("%s.%s", reason, advice));
+    }
     return (KyAbsence){"No stacks yet", g_strdup("They arrive about a second after the graph."),
                        NULL, NULL};
 }
@@ -83,9 +90,7 @@ char *ky_describe_reach(KyRewinder *rewinder)
     if (status->stacks.state == KY_REWIND_OFF)
         return g_strdup("No stacks: Rewind is off");
     if (!ky_rewinder_has_stacks(rewinder))
-        return status->stacks.state != KY_REWIND_REFUSED
-                   ? NULL
-                   : g_strdup(ky_can_get_rights() ? "No stacks without rights" : "No stacks here");
+        return status->stacks.state != KY_REWIND_REFUSED ? NULL : g_strdup(name_refusal());
 
     const gint64 reach_ns = status->stacks.to_ns - status->stacks.from_ns;
     const gint64 unit_ns = (reach_ns < 600 * KY_SECOND_NS ? 1 : 60) * KY_SECOND_NS;

@@ -74,6 +74,9 @@ static void add_share(GArray *tasks, KyMap *places, KyTaskShare share)
     known->usual_percent += share.usual_percent;
 }
 
+/* Threads that would read 0.0% only push other processes out of view. */
+static const double least_thread_percent = 0.05;
+
 /* The rows of the table `threads` are the trace's. */
 static GArray *list_tasks(const KyStretch *stretch, const KyTable *selected, const KyTable *whole)
 {
@@ -104,7 +107,8 @@ static GArray *list_tasks(const KyStretch *stretch, const KyTable *selected, con
     }
     ky_map_clear(&places);
     for (guint i = tasks->len; i-- > 0;) {
-        if (g_array_index(tasks, KyTaskShare, i).percent == 0)
+        const KyTaskShare *task = &g_array_index(tasks, KyTaskShare, i);
+        if (task->percent <= (task->id.tid == KY_ID_UNKNOWN ? 0 : least_thread_percent))
             g_array_remove_index_fast(tasks, i);
     }
     return tasks;

@@ -47,11 +47,15 @@ static void show_flame_title(KyStretchView *self, KyTaskId task)
 {
     const KyTaskShare *share = ky_task_model_find(self->tasks, task);
     g_autofree char *name = share ? ky_displayable(share->name) : NULL;
-    g_autoptr(GString) title = g_string_new("Stacks of ");
+    g_autoptr(GString) title = g_string_new("Stacks");
     const KyStretch *stretch =
         self->digest && ky_digest_has_stacks(self->digest) ? self->digest->stretch : NULL;
     const gboolean is_partial = stretch && !stretch->trace->summary.coverage.all_processes;
-    g_string_append(title, share ? name : is_partial ? "your own processes" : "everything");
+    if (share || stretch)
+        g_string_append_printf(title, " of %s",
+                               share        ? name
+                               : is_partial ? "your own processes"
+                                            : "all processes");
     if (share && task.pid != KY_ID_OUTSIDE)
         g_string_append_printf(title, " (%u)", task.tid == KY_ID_UNKNOWN ? task.pid : task.tid);
 

@@ -160,8 +160,8 @@ static void group(KyTaskModel *self)
     }
     for (guint i = 0; i < self->processes->len; i++) {
         const Process *process = &g_array_index(self->processes, Process, i);
-        const KyTaskShare *first = process->threads->pdata[0];
-        if (process->threads->len == 1 && g_str_equal(first->name, process->share->name))
+        const KyTaskShare *first = process->threads->len == 1 ? process->threads->pdata[0] : NULL;
+        if (first && g_str_equal(first->name, process->share->name))
             g_ptr_array_set_size(process->threads, 0);
     }
 }
