@@ -241,6 +241,7 @@ static void ky_explorer_class_init(KyExplorerClass *class)
 
 static void ky_explorer_init(KyExplorer *self)
 {
+    enum { WANTED_HEIGHT = 210 }; /* however many findings are above it */
     self->items = g_ptr_array_new_with_free_func(g_free);
     self->list = g_object_new(GTK_TYPE_LIST_BOX, "activate-on-single-click", FALSE, NULL);
     gtk_widget_add_css_class(GTK_WIDGET(self->list), "navigation-sidebar");
@@ -252,5 +253,5 @@ static void ky_explorer_init(KyExplorer *self)
         g_object_new(GTK_TYPE_VIEWPORT, "child", self->list, "scroll-to-focus", TRUE, NULL);
     gtk_box_append(GTK_BOX(self),
                    g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", viewport, "hexpand", TRUE,
-                                "hscrollbar-policy", GTK_POLICY_NEVER, NULL));
+                                "hscrollbar-policy", GTK_POLICY_NEVER, "propagate-natural-height", TRUE, "max-content-height", WANTED_HEIGHT, NULL));
 }
