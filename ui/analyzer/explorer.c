@@ -253,5 +253,6 @@ static void ky_explorer_init(KyExplorer *self)
         g_object_new(GTK_TYPE_VIEWPORT, "child", self->list, "scroll-to-focus", TRUE, NULL);
     gtk_box_append(GTK_BOX(self),
                    g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", viewport, "hexpand", TRUE,
-                                "hscrollbar-policy", GTK_POLICY_NEVER, "propagate-natural-height", TRUE, "max-content-height", WANTED_HEIGHT, NULL));
+                                "hscrollbar-policy", GTK_POLICY_NEVER, "propagate-natural-height",
+                                TRUE, "max-content-height", WANTED_HEIGHT, NULL));
 }

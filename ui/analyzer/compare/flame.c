@@ -42,7 +42,7 @@ static GStrv get_facts(gpointer data, int index)
     add_fact(facts, &flame->basis, "After", change->after, FALSE);
     add_fact(facts, &flame->basis, "Change", change->after - change->before, TRUE);
     g_autofree char *share = ky_change_share_text(change);
-    g_ptr_array_add(facts, g_strdup("In percent"));
+    g_ptr_array_add(facts, g_strdup("Relative"));
     g_ptr_array_add(facts,
                     g_strconcat(share ? share : "–",
                                 change->verdict == KY_VERDICT_STEADY ? ", steady" : "", NULL));
