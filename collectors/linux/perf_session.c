@@ -221,9 +221,9 @@ static size_t make_room_for(const KyPerfSession *session, size_t thread_count)
         SPARE_DESCRIPTORS +
         (KY_PERF_BUFFERS_PER_CPU + ky_perf_probes_event_count(session, false)) * cpu_count;
     const size_t wanted = KY_MIN(thread_count * per_thread, MAX_DESCRIPTORS) + spare;
-    const size_t allowed = ky_allow_open_files(wanted + KY_MAX_MAPPED_FILES);
+    const size_t allowed = ky_allow_open_files(wanted + KY_MAX_MAPPED_FILES + ky_most_kept_files());
     const size_t mapped = ky_allow_open_files(UINT64_C(4) * KY_MAX_MAPPED_FILES) / 4;
-    const size_t usable = allowed - mapped;
+    const size_t usable = allowed - KY_MIN(mapped + ky_most_kept_files(), allowed);
     return usable > spare + per_thread ? (usable - spare) / per_thread : 1;
 }
 

@@ -5,13 +5,20 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "base/number.h"
+#include "base/program.h"
 
 enum { READ_BYTES = 4096 };
+
+/* Each pins 5 kB of the kernel's memory. */
+enum { MOST_KEPT_FILES = 1024, DESCRIPTORS_PER_KEPT_FILE = 16 };
+
+static atomic_size_t kept_count;
 
 KY_PRINTF(3, 0)
 static int open_below(const KyProcfs *procfs, int flags, const char *format, va_list arguments)
@@ -69,6 +76,55 @@ const char *ky_procfs_read(KyProcfs *procfs, const char *format, ...)
     va_start(arguments, format);
     const char *text = read_below(procfs, format, arguments);
     va_end(arguments);
+    return text;
+}
+
+size_t ky_most_kept_files(void)
+{
+    static atomic_size_t most_count;
+    if (most_count == 0)
+        most_count = ky_allow_open_files((uint64_t)MOST_KEPT_FILES * DESCRIPTORS_PER_KEPT_FILE) /
+                     DESCRIPTORS_PER_KEPT_FILE;
+    return most_count;
+}
+
+void ky_kept_file_close(KyKeptFile *kept)
+{
+    if (kept->descriptor_plus_one == 0)
+        return;
+    close(kept->descriptor_plus_one - 1);
+    kept->descriptor_plus_one = 0;
+    kept_count--;
+}
+
+static const char *read_short(KyProcfs *procfs, int descriptor)
+{
+    KyText *text = &procfs->text;
+    KY_ARRAY_RESERVE(text, READ_BYTES + 1);
+    const ssize_t bytes = descriptor < 0 ? -1 : pread(descriptor, text->items, READ_BYTES, 0);
+    text->count = bytes > 0 ? (size_t)bytes : 0;
+    text->items[text->count] = '\0';
+    return bytes >= 0 ? text->items : NULL;
+}
+
+const char *ky_procfs_reread(KyProcfs *procfs, KyKeptFile *kept, const char *format, ...)
+{
+    const char *text = kept ? read_short(procfs, kept->descriptor_plus_one - 1) : NULL;
+    if (text)
+        return text;
+    if (kept)
+        ky_kept_file_close(kept);
+    va_list arguments;
+    va_start(arguments, format);
+    const int descriptor = open_below(procfs, O_RDONLY, format, arguments);
+    va_end(arguments);
+    text = read_short(procfs, descriptor);
+    if (text && kept && procfs->is_own && kept_count < ky_most_kept_files()) {
+        kept->descriptor_plus_one = descriptor + 1;
+        kept_count++;
+    } else if (descriptor >= 0) {
+        close(descriptor);
+    }
     return text;
 }
 
@@ -183,22 +239,22 @@ void ky_procfs_list_names(const KyProcfs *procfs, KyStrings *names, KyEntryChoic
 
 bool ky_procfs_process_stat(KyProcfs *procfs, uint32_t pid, KyTaskStat *stat)
 {
-    const char *text = ky_procfs_read(procfs, "proc/%u/stat", pid);
+    const char *text = ky_procfs_reread(procfs, NULL, "proc/%u/stat", pid);
     return text && ky_task_stat_parse(text, stat);
 }
 
 bool ky_procfs_thread_stat(KyProcfs *procfs, uint32_t pid, uint32_t tid, KyTaskStat *stat)
 {
-    const char *text = ky_procfs_read(procfs, "proc/%u/task/%u/stat", pid, tid);
+    const char *text = ky_procfs_reread(procfs, NULL, "proc/%u/task/%u/stat", pid, tid);
     return text && ky_task_stat_parse(text, stat);
 }
 
 bool ky_procfs_process_cpu_ns(const KyProcfs *procfs, uint32_t pid, uint64_t *cpu_ns)
 {
-    clockid_t clock;
+    /* The kernel's id of that clock. clock_getcpuclockid() would make a second call to check it. */
+    const clockid_t clock = (clockid_t)(~pid << 3 | 2);
     struct timespec used;
-    if (!procfs->is_own || clock_getcpuclockid((pid_t)pid, &clock) != 0 ||
-        clock_gettime(clock, &used) != 0)
+    if (!procfs->is_own || clock_gettime(clock, &used) != 0)
         return false;
     *cpu_ns = (uint64_t)(used.tv_sec * KY_NS_PER_SECOND + used.tv_nsec);
     return true;

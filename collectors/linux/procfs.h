@@ -26,7 +26,21 @@ void ky_procfs_close(KyProcfs *procfs);
 /* Returns the whole file, valid until the next read, or NULL. */
 const char *ky_procfs_read(KyProcfs *procfs, const char *format, ...) KY_PRINTF(2, 3);
 
-/* The same, but only the first line, without its end. */
+/* A file that is held open, which halves the cost of reading it again. A zeroed one is closed. */
+typedef struct {
+    int descriptor_plus_one;
+} KyKeptFile;
+
+/* As ky_procfs_read(), for a file of one short line that the kernel makes anew for each reading.
+ * It stays open if there are descriptors to spare, until it fails. `kept` may be NULL. */
+const char *ky_procfs_reread(KyProcfs *procfs, KyKeptFile *kept, const char *format, ...)
+    KY_PRINTF(3, 4);
+void ky_kept_file_close(KyKeptFile *kept);
+
+/* How many files may be kept in all: few enough for a sixteenth of the descriptors. */
+size_t ky_most_kept_files(void);
+
+/* As ky_procfs_read(), but only the first line, without its end. */
 const char *ky_procfs_line(KyProcfs *procfs, const char *format, ...) KY_PRINTF(2, 3);
 
 /* The integer that a file starts with, or NaN. */

@@ -2,10 +2,7 @@
 
 #include <string.h>
 
-enum { FULL_HEAT = 5, SWEEPS_TO_READ_ALL_NAMES = 16 };
-
-/* Shared among the processes that ran, so that on a quiet machine a rename shows at once. */
-enum { SPARE_NAME_READS = 128 };
+enum { FULL_HEAT = 5, NAMES_IN_SWEEP = 32, SWEEPS_BETWEEN_LISTINGS = 8 };
 
 enum { SCHEDSTAT_RUN_NS, SCHEDSTAT_WAIT_NS, SCHEDSTAT_SWITCHES, SCHEDSTAT_FIELDS };
 
@@ -13,7 +10,6 @@ typedef struct {
     KySweep *sweep;
     KyProcfs *procfs;
     bool with_threads;
-    size_t doubted_process_count;
 } Pass;
 
 static void mark_renamed(KyPolledThread *thread)
@@ -22,13 +18,28 @@ static void mark_renamed(KyPolledThread *thread)
     thread->is_sent = false;
 }
 
+static void close_files(KyPolledThread *thread)
+{
+    ky_kept_file_close(&thread->times_file);
+    ky_kept_file_close(&thread->stat_file);
+}
+
+static void end_thread(KySweep *sweep, const KyPolledProcess *process, KyPolledThread *thread)
+{
+    close_files(thread);
+    ky_sweep_end_thread(sweep, process, thread);
+}
+
 /* This and read_thread() fail if the thread is gone, or its id is now another's. */
 static bool describe_thread(const Pass *pass, uint32_t pid, KyPolledThread *thread)
 {
     KyTaskStat stat;
-    if (!ky_procfs_thread_stat(pass->procfs, pid, thread->tid, &stat) ||
+    const char *text = ky_procfs_reread(pass->procfs, thread->heat > 0 ? &thread->stat_file : NULL,
+                                        "proc/%u/task/%u/stat", pid, thread->tid);
+    if (!text || !ky_task_stat_parse(text, &stat) ||
         (thread->key && stat.start_ticks != thread->start_ticks))
         return false;
+    thread->is_young = !thread->key && pass->sweep->count > 1;
     if (!thread->key)
         thread->key = ++pass->sweep->last_key;
     if (strcmp(stat.name, thread->name) != 0)
@@ -47,7 +58,8 @@ static bool read_thread(const Pass *pass, uint32_t pid, KyPolledThread *thread)
 {
     /* Some kernels lack the file, and some fill it with zeros. */
     uint64_t fields[SCHEDSTAT_FIELDS] = {0};
-    const char *text = ky_procfs_read(pass->procfs, "proc/%u/task/%u/schedstat", pid, thread->tid);
+    const char *text = ky_procfs_reread(pass->procfs, thread->heat > 0 ? &thread->times_file : NULL,
+                                        "proc/%u/task/%u/schedstat", pid, thread->tid);
     if (text)
         ky_scan_numbers(text, fields, SCHEDSTAT_FIELDS);
     const bool is_precise = fields[SCHEDSTAT_SWITCHES] > 0, is_known = thread->key != 0;
@@ -87,7 +99,7 @@ static void read_all_threads(const Pass *pass, KyPolledProcess *process)
             if (candidate->timed_in == sweep->count || read_thread(pass, process->pid, candidate))
                 thread = *candidate;
             else
-                ky_sweep_end_thread(sweep, process, candidate);
+                end_thread(sweep, process, candidate);
         }
         if (thread.key || read_thread(pass, process->pid, &thread))
             KY_ARRAY_PUSH(&process->threads, thread);
@@ -103,32 +115,54 @@ static uint64_t unexplained_ns(const KyPolledProcess *process)
     return rest_ns;
 }
 
-static void read_doubted_names(Pass *pass, KyPolledProcess *process)
+static void read_name(const Pass *pass, const KyPolledProcess *process, KyPolledThread *thread)
 {
-    const size_t count = process->threads.count;
-    process->doubted_name_count = KY_MIN(process->doubted_name_count, count);
-    if (process->doubted_name_count == 0)
-        return;
-    pass->doubted_process_count++;
-    size_t quota = count / SWEEPS_TO_READ_ALL_NAMES + 1 + pass->sweep->spare_name_reads;
-    for (; quota > 0 && process->doubted_name_count > 0; quota--, process->doubted_name_count--) {
-        KyPolledThread *thread = &process->threads.items[process->next_name++ % count];
-        if (thread->described_in != pass->sweep->count)
-            describe_thread(pass, process->pid, thread);
+    if (thread->described_in != pass->sweep->count)
+        describe_thread(pass, process->pid, thread);
+}
+
+static void read_doubted_names(const Pass *pass)
+{
+    KySweep *sweep = pass->sweep;
+    const size_t count = sweep->processes.count;
+    size_t first = 0, quota = NAMES_IN_SWEEP;
+    while (first < count && sweep->processes.items[first].pid < sweep->naming_pid)
+        first++;
+    for (size_t i = 0; i < count && quota > 0; i++) {
+        KyPolledProcess *process = &sweep->processes.items[(first + i) % count];
+        if (process->pid != sweep->naming_pid || sweep->named_count == 0) {
+            if (!process->has_doubted_names)
+                continue;
+            process->has_doubted_names = false;
+            sweep->named_count = 0;
+        }
+        for (; quota > 0 && sweep->named_count < process->threads.count; quota--)
+            read_name(pass, process, &process->threads.items[sweep->named_count++]);
+        const bool is_done = sweep->named_count >= process->threads.count;
+        sweep->naming_pid = process->pid + is_done;
+        sweep->named_count = is_done ? 0 : sweep->named_count;
     }
 }
 
 static void drop_threads(KySweep *sweep, KyPolledProcess *process)
 {
     for (size_t i = 0; i < process->threads.count; i++)
-        ky_sweep_end_thread(sweep, process, &process->threads.items[i]);
+        end_thread(sweep, process, &process->threads.items[i]);
     KY_ARRAY_CLEAR(&process->threads);
+}
+
+static void drop_process(KySweep *sweep, KyPolledProcess *process)
+{
+    ky_kept_file_close(&process->stat_file);
+    drop_threads(sweep, process);
 }
 
 static bool describe_process(const Pass *pass, KyPolledProcess *process)
 {
     KyTaskStat stat;
-    if (!ky_procfs_process_stat(pass->procfs, process->pid, &stat) ||
+    const char *text = ky_procfs_reread(pass->procfs, process->key ? &process->stat_file : NULL,
+                                        "proc/%u/stat", process->pid);
+    if (!text || !ky_task_stat_parse(text, &stat) ||
         (process->key && stat.start_ticks != process->stat.start_ticks))
         return false;
     if (!process->key)
@@ -138,13 +172,12 @@ static bool describe_process(const Pass *pass, KyPolledProcess *process)
             mark_renamed(&process->threads.items[i]);
     }
     process->stat = stat;
-    if (process->threads.count > 1)
-        process->doubted_name_count = process->threads.count;
+    process->has_doubted_names = process->threads.count > 1;
     return true;
 }
 
 /* Fails if the process is gone, or its id is now another's. */
-static bool read_process(Pass *pass, KyPolledProcess *process)
+static bool read_process(const Pass *pass, KyPolledProcess *process)
 {
     KyPolledThreads *threads = &process->threads;
     if (!pass->with_threads)
@@ -154,12 +187,16 @@ static bool read_process(Pass *pass, KyPolledProcess *process)
     for (size_t i = 0; i < threads->count; i++) {
         if (threads->items[i].heat > 0)
             are_all_there &= read_thread(pass, process->pid, &threads->items[i]);
+        if (threads->items[i].is_young)
+            read_name(pass, process, &threads->items[i]);
     }
 
     uint64_t cpu_ns;
     const bool has_clock = ky_procfs_process_cpu_ns(pass->procfs, process->pid, &cpu_ns);
     const bool has_rested = process->key && has_clock && cpu_ns == process->cpu_ns;
-    if (!has_rested && !describe_process(pass, process))
+    if (has_rested)
+        ky_kept_file_close(&process->stat_file);
+    else if (!describe_process(pass, process))
         return false;
     process->cpu_ns = has_clock ? cpu_ns : process->stat.user_ns + process->stat.kernel_ns;
     if (!pass->with_threads)
@@ -168,21 +205,44 @@ static bool read_process(Pass *pass, KyPolledProcess *process)
     /* A thread that runs between the reading of its time and of the clock spoils departed_ns.
      * It must stay hot for the next sweep to notice, so threads cool only when all adds up. */
     if (has_clock && are_all_there && unexplained_ns(process) == process->departed_ns) {
-        for (size_t i = 0; i < threads->count; i++)
-            threads->items[i].heat -= threads->items[i].heat > 0;
+        for (size_t i = 0; i < threads->count; i++) {
+            if (threads->items[i].heat > 0 && --threads->items[i].heat == 0)
+                close_files(&threads->items[i]);
+        }
     } else {
         read_all_threads(pass, process);
         process->departed_ns = unexplained_ns(process);
     }
-    read_doubted_names(pass, process);
     return true;
+}
+
+/* While no id is given out there is no new process, except one that chose its id or was hidden. */
+static bool list_processes(KySweep *sweep, KyProcfs *procfs)
+{
+    const char *load = procfs->is_own ? ky_procfs_reread(procfs, NULL, "proc/loadavg") : NULL;
+    const char *last_word = load ? strrchr(load, ' ') : NULL;
+    uint64_t newest_id = 0;
+    if (last_word)
+        ky_scan_numbers(last_word, &newest_id, 1);
+    if (newest_id != 0 && newest_id == sweep->newest_id && sweep->was_listing_whole &&
+        sweep->count - sweep->listed_in < SWEEPS_BETWEEN_LISTINGS)
+        return true;
+
+    /* A process gets its id a moment before it can be listed. */
+    sweep->was_listing_whole = newest_id == sweep->newest_id;
+    sweep->newest_id = newest_id;
+    sweep->listed_in = sweep->count;
+    if (ky_procfs_list(procfs, &sweep->pids, "proc"))
+        return true;
+    sweep->newest_id = 0;
+    return false;
 }
 
 void ky_sweep_update(KySweep *sweep, KyProcfs *procfs, bool with_threads)
 {
-    if (!ky_procfs_list(procfs, &sweep->pids, "proc"))
+    if (!list_processes(sweep, procfs))
         return;
-    Pass pass = {.sweep = sweep, .procfs = procfs, .with_threads = with_threads};
+    const Pass pass = {.sweep = sweep, .procfs = procfs, .with_threads = with_threads};
     const KyPolledProcesses old = sweep->processes;
     sweep->processes = sweep->spare_processes;
     sweep->processes.count = 0;
@@ -196,21 +256,21 @@ void ky_sweep_update(KySweep *sweep, KyProcfs *procfs, bool with_threads)
             if (candidate->pid == process.pid && read_process(&pass, candidate))
                 process = *candidate;
             else
-                drop_threads(sweep, candidate);
+                drop_process(sweep, candidate);
         }
         if (process.key || read_process(&pass, &process))
             KY_ARRAY_PUSH(&sweep->processes, process);
     }
     for (; known < old.count; known++)
-        drop_threads(sweep, &old.items[known]);
+        drop_process(sweep, &old.items[known]);
     sweep->spare_processes = old;
-    sweep->spare_name_reads = SPARE_NAME_READS / KY_MAX(pass.doubted_process_count, 1);
+    read_doubted_names(&pass);
 }
 
 void ky_sweep_clear(KySweep *sweep)
 {
     for (size_t i = 0; i < sweep->processes.count; i++)
-        KY_ARRAY_CLEAR(&sweep->processes.items[i].threads);
+        drop_process(sweep, &sweep->processes.items[i]);
     KY_ARRAY_CLEAR(&sweep->processes);
     KY_ARRAY_CLEAR(&sweep->spare_processes);
     KY_ARRAY_CLEAR(&sweep->ended);

@@ -4,8 +4,9 @@
  * reads the threads that ran lately, then the clock. If they explain it to the nanosecond, no other
  * thread ran, started or ended; if not, it reads them all. An idle process costs only its clock.
  *
- * The one change that this cannot see is a running thread renaming a sleeping one. After a process
- * runs, its threads' names are therefore read in turn, all of them within 16 sweeps.
+ * The one change that this cannot see is a running thread renaming a sleeping one. That is mostly
+ * done to a new thread, whose name is therefore read once more. The other names in processes that
+ * have run are read in turn, 32 in each sweep.
  *
  * Without the clock every thread is read each time. Without schedstat, times come in 10 ms steps.
  */
@@ -28,6 +29,8 @@ typedef struct {
     /* The sweep's own. */
     uint64_t timed_in, described_in; /* which sweep last read its time, and its stat file */
     int heat;                        /* for how many more sweeps it counts as having run lately */
+    bool is_young;
+    KyKeptFile times_file, stat_file; /* while it has heat */
 
     /* What the sink has been told. */
     bool is_sent, was_sent;
@@ -47,7 +50,8 @@ typedef struct {
 
     /* The sweep's own. */
     uint64_t departed_ns; /* the part of cpu_ns that belongs to no thread in the list */
-    size_t doubted_name_count, next_name;
+    bool has_doubted_names;
+    KyKeptFile stat_file; /* while it keeps running */
 
     /* The clock at the last sending, and what of it no thread's time has told yet. */
     uint64_t sent_cpu_ns;
@@ -72,7 +76,10 @@ typedef struct {
     KY_ARRAY(KyTaskTime) times;
     KY_ARRAY(KyTaskDetail) details;
     uint64_t count, last_key;
-    size_t spare_name_reads;
+    uint64_t listed_in, newest_id; /* when `pids` were, and the id that had been given out last */
+    bool was_listing_whole;
+    uint32_t naming_pid; /* whose names are being read, and how far that has come */
+    size_t named_count;
 } KySweep;
 
 void ky_sweep_update(KySweep *sweep, KyProcfs *procfs, bool with_threads);
