@@ -110,6 +110,7 @@ static void note_start(const KyObjectReading *reading, KyInstance *task, int64_t
 
 static void read_processes(const KyObjectReading *reading)
 {
+    ky_sweep_read_figures(&reading->sources->sweep, &reading->sources->procfs);
     for (size_t i = 0; i < reading->sources->sweep.processes.count; i++) {
         const KyPolledProcess *process = &reading->sources->sweep.processes.items[i];
         KyInstance *task = ky_reading_add(reading, process->key, process->stat.name);
@@ -129,6 +130,7 @@ static void read_processes(const KyObjectReading *reading)
 
 static void read_growing(const KyObjectReading *reading)
 {
+    ky_sweep_read_figures(&reading->sources->sweep, &reading->sources->procfs);
     const int64_t tick_ns = KY_NS_PER_SECOND / KY_FILETIME_PER_SECOND;
     for (size_t i = 0; i < reading->sources->sweep.processes.count; i++) {
         KyPolledProcess *process = &reading->sources->sweep.processes.items[i];

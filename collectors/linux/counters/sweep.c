@@ -47,6 +47,7 @@ static bool describe_thread(const Pass *pass, uint32_t pid, KyPolledThread *thre
     memcpy(thread->name, stat.name, sizeof thread->name);
     thread->state = stat.state;
     thread->core = stat.core;
+    thread->parent_pid = stat.parent_pid;
     thread->start_ticks = stat.start_ticks;
     thread->user_ns = stat.user_ns;
     thread->kernel_ns = stat.kernel_ns;
@@ -172,8 +173,19 @@ static bool describe_process(const Pass *pass, KyPolledProcess *process)
             mark_renamed(&process->threads.items[i]);
     }
     process->stat = stat;
-    process->has_doubted_names = process->threads.count > 1;
+    process->has_old_figures = false;
     return true;
+}
+
+/* A main thread that has just been read vouches for its process's name, parent and start. */
+static bool is_vouched_for(const Pass *pass, const KyPolledProcess *process)
+{
+    const KyPolledThread *first = process->threads.items;
+    return process->threads.count > 0 && first->tid == process->pid &&
+           first->described_in == pass->sweep->count &&
+           first->start_ticks == process->stat.start_ticks &&
+           first->parent_pid == process->stat.parent_pid &&
+           strcmp(first->name, process->stat.name) == 0;
 }
 
 /* Fails if the process is gone, or its id is now another's. */
@@ -196,8 +208,11 @@ static bool read_process(const Pass *pass, KyPolledProcess *process)
     const bool has_rested = process->key && has_clock && cpu_ns == process->cpu_ns;
     if (has_rested)
         ky_kept_file_close(&process->stat_file);
+    else if (has_clock && is_vouched_for(pass, process))
+        process->has_old_figures = true;
     else if (!describe_process(pass, process))
         return false;
+    process->has_doubted_names |= !has_rested && threads->count > 1;
     process->cpu_ns = has_clock ? cpu_ns : process->stat.user_ns + process->stat.kernel_ns;
     if (!pass->with_threads)
         return true;
@@ -265,6 +280,15 @@ void ky_sweep_update(KySweep *sweep, KyProcfs *procfs, bool with_threads)
         drop_process(sweep, &old.items[known]);
     sweep->spare_processes = old;
     read_doubted_names(&pass);
+}
+
+void ky_sweep_read_figures(KySweep *sweep, KyProcfs *procfs)
+{
+    const Pass pass = {.sweep = sweep, .procfs = procfs};
+    for (size_t i = 0; i < sweep->processes.count; i++) {
+        if (sweep->processes.items[i].has_old_figures)
+            describe_process(&pass, &sweep->processes.items[i]);
+    }
 }
 
 void ky_sweep_clear(KySweep *sweep)

@@ -24,6 +24,7 @@ typedef struct {
     uint64_t cpu_ns, user_ns, kernel_ns;
     uint64_t switch_count; /* 0 without schedstat */
     int64_t start_ticks;
+    uint32_t parent_pid;
     char name[KY_TASK_NAME_BYTES];
 
     /* The sweep's own. */
@@ -44,13 +45,13 @@ typedef struct {
     uint64_t key;
     uint32_t pid;
     uint64_t cpu_ns;
-    KyTaskStat stat;
+    KyTaskStat stat; /* for its figures, see ky_sweep_read_figures() */
     KyPolledThreads threads; /* by rising tid */
     KyGrowth growth;
 
     /* The sweep's own. */
     uint64_t departed_ns; /* the part of cpu_ns that belongs to no thread in the list */
-    bool has_doubted_names;
+    bool has_doubted_names, has_old_figures;
     KyKeptFile stat_file; /* while it keeps running */
 
     /* The clock at the last sending, and what of it no thread's time has told yet. */
@@ -84,6 +85,9 @@ typedef struct {
 
 void ky_sweep_update(KySweep *sweep, KyProcfs *procfs, bool with_threads);
 void ky_sweep_clear(KySweep *sweep);
+
+/* An update may leave all but the name, parent and start in a process's `stat` as it was. */
+void ky_sweep_read_figures(KySweep *sweep, KyProcfs *procfs);
 
 /* Sends Tasks for the threads that came, went or were renamed since the last call. */
 void ky_sweep_send_tasks(KySweep *sweep, KySink *sink, int64_t now_ticks);
