@@ -110,6 +110,29 @@ class InAPipe(Case):
             until(lambda threads: used[tid] > 0.15 and threads["t7"]["percent_of_core"] == 0)
             self.assertAlmostEqual(used[tid], thread_seconds(relay.pid, tid), delta=0.05)
 
+    def test_the_files_of_busy_threads_are_kept_only_while_they_run(self):
+        top = self.follow()
+
+        def kept_count():
+            listing = subprocess.run(["ls", "-l", f"/proc/{top.pid}/fd"], capture_output=True)
+            return listing.stdout.count(b"/schedstat")
+
+        row_where(top, bool)
+        spin = self.spin(60, *(f"t{number}=1" for number in range(20)))
+        for resting in signal.SIGSTOP, signal.SIGKILL:
+            spin.send_signal(signal.SIGCONT)
+            row_where(top, lambda row: kept_count() >= 20)
+            spin.send_signal(resting)
+            row_where(top, lambda row: kept_count() < 10)
+
+    def test_a_process_counter_is_fresh_while_its_threads_are_read_too(self):
+        self.start("sh", "-c", "while :; do :; done")
+        paths = "/process(sh)/% user time", "/thread(sh*)/% user time"
+        output = self.kymo("watch", *paths, "-i", "100ms", "--count", 6, "--format", "jsonl").stdout
+        rows = [list(strict_json(line)["values"].values()) for line in output.splitlines()]
+        of_process, of_thread = map(sum, zip(*rows[2:]))
+        self.assertGreater(of_process, of_thread / 2)
+
     def test_thousands_of_threads_are_all_there_without_privileges(self):
         crowd = self.start(WORKLOADS / "crowd", 80, 25, 2)
         self.assertEqual(crowd.stdout.readline(), "ready\n")
