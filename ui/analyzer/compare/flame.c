@@ -66,7 +66,7 @@ void ky_flame_graph_show_diff(KyFlameGraph *graph, KyFlameDiff *flame)
                                     {ky_heat_colour(0.5), "more"},
                                     {ky_heat_colour(1), "new"}}};
     const size_t count = flame ? flame->nodes.count : 0;
-    g_autofree KyFlameGraphNode *nodes = g_new(KyFlameGraphNode, count);
+    KyFlameGraphNode *nodes = g_new(KyFlameGraphNode, count);
     for (size_t i = 0; i < count; i++) {
         const KyFlameDiffNode *node = &flame->nodes.items[i];
         nodes[i] = (KyFlameGraphNode){node->name, node->depth, node->start, node->width,
@@ -74,4 +74,5 @@ void ky_flame_graph_show_diff(KyFlameGraph *graph, KyFlameDiff *flame)
     }
     ky_flame_graph_set_look(graph, flame ? &look : NULL, flame);
     ky_flame_graph_set_nodes(graph, nodes, count, KY_MEASURE_COUNT);
+    g_free(nodes);
 }

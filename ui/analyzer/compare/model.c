@@ -21,7 +21,7 @@ struct _KyCompareModel {
     char *text; /* of the last cell */
 };
 
-static void implement_model(KyTableModelInterface *interface);
+static void implement_model(KyTableModelInterface *table);
 
 G_DEFINE_FINAL_TYPE_WITH_CODE(KyCompareModel, ky_compare_model, G_TYPE_OBJECT,
                               G_IMPLEMENT_INTERFACE(KY_TYPE_TABLE_MODEL, implement_model))
@@ -218,11 +218,11 @@ void ky_compare_model_write(KyCompareModel *self, gboolean only_selected, char s
         write_row(self, row_of(self, ky_table_view_get_shown_key(self->view, i)), separator, out);
 }
 
-static void implement_model(KyTableModelInterface *interface)
+static void implement_model(KyTableModelInterface *table)
 {
-    interface->get_row_count = get_row_count;
-    interface->get_row_key = get_row_key;
-    interface->get_cell = get_cell;
+    table->get_row_count = get_row_count;
+    table->get_row_key = get_row_key;
+    table->get_cell = get_cell;
 }
 
 static void finalize(GObject *object)
