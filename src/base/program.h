@@ -48,6 +48,9 @@ bool ky_process_is_running(uint32_t pid);
  * starts keep the old limit. */
 uint64_t ky_allow_open_files(uint64_t wanted_count);
 
+/* Gives the system the memory that has been freed, which the heap may otherwise keep for ever. */
+void ky_return_freed_memory(void);
+
 /* Whether there is a screen to open a window on. */
 bool ky_has_display(void);
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <malloc.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -213,4 +214,11 @@ char *ky_config_folder(const char *kind)
     if (config)
         return ky_strdup_printf("%s/kymo/%s", config, kind);
     return home ? ky_strdup_printf("%s/.config/kymo/%s", home, kind) : NULL;
+}
+
+void ky_return_freed_memory(void)
+{
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
 }

@@ -275,3 +275,8 @@ char *ky_config_folder(const char *kind)
     free(roaming);
     return folder;
 }
+
+void ky_return_freed_memory(void)
+{
+    HeapCompact(GetProcessHeap(), 0);
+}

@@ -3,6 +3,7 @@
 
 #include "app/rewind/intake.h"
 #include "app/rewind/parts.h"
+#include "base/program.h"
 
 #define PUMP_NS (500 * KY_NS_PER_MS)
 #define HURRIED_PUMP_NS (10 * KY_NS_PER_MS)
@@ -80,6 +81,8 @@ static void replace_tape(KyRewind *rewind, KyTape *tape)
     rewind->tape = tape;
     ky_mutex_unlock(rewind->mutex);
     ky_tape_unref(old);
+    if (old)
+        ky_return_freed_memory();
 }
 
 static void close_line(Line *line, KyRewindState state, const char *reason)
@@ -176,8 +179,10 @@ static void follow_settings(KyRewind *rewind, const KyRewindSettings *settings, 
         publish(rewind);
         open_samples(rewind, settings->limit_bytes);
     }
-    if (rewind->tape && rewind->tape->options.limit_bytes != settings->limit_bytes)
+    if (rewind->tape && rewind->tape->options.limit_bytes != settings->limit_bytes) {
         ky_tape_set_limit(rewind->tape, settings->limit_bytes);
+        ky_return_freed_memory();
+    }
     follow_waits(rewind, settings->traces_waits, retries);
 }
 

@@ -2,6 +2,7 @@
 #include "app/rewind/tape.h"
 
 #include "app/rewind/rewind.h"
+#include "base/program.h"
 
 #define UPKEEP_NS (60 * KY_NS_PER_SECOND)
 #define IDLE_FILE_NS (300 * KY_NS_PER_SECOND)
@@ -153,6 +154,7 @@ static void keep_up(KyTape *tape)
     ky_map_clear(&identities);
     ky_mapped_files_sweep(tape->options.files);
     ky_frame_watch_forget(&tape->frames);
+    ky_return_freed_memory();
 }
 
 static void tidy_names(KyTape *tape, int64_t now_ticks)
