@@ -58,7 +58,7 @@ typedef enum {
 
 typedef struct {
     KyRewindState state;
-    int64_t from_ns, to_ns; /* what is held; equal if nothing is. The end lags by up to 1.5 s */
+    int64_t from_ns, to_ns; /* what is held; equal if nothing is. The end lags by a second or two */
     char reason[256];       /* why it is refused, or what it lacks: a clause, or "" */
 } KyRewindReach;
 
