@@ -45,7 +45,7 @@ typedef struct {
     uint64_t key;
     uint32_t pid;
     uint64_t cpu_ns;
-    KyTaskStat stat; /* for its figures, see ky_sweep_read_figures() */
+    KyTaskStat stat;         /* for its figures, see ky_sweep_read_figures() */
     KyPolledThreads threads; /* by rising tid */
     KyGrowth growth;
 
