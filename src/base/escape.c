@@ -55,9 +55,21 @@ static size_t append_displayed(KyText *out, const char **text)
     return out->count - before;
 }
 
+/* Of the printable ASCII that the text starts with, which is usually all of it. */
+static size_t plain_length(const char *text)
+{
+    size_t length = 0;
+    while (text[length] >= ' ' && text[length] <= '~')
+        length++;
+    return length;
+}
+
 void ky_escape_display(KyText *out, const char *text)
 {
-    while (*text)
+    const size_t length = plain_length(text);
+    if (length > 0)
+        ky_text_append_bytes(out, text, length);
+    for (text += length; *text;)
         append_displayed(out, &text);
 }
 
@@ -92,7 +104,10 @@ void ky_escape_cell(KyText *out, const char *text, char separator)
         ky_text_append(out, "\"");
     if (first && strchr("=+-@", first))
         ky_text_append(out, "'");
-    while (*text) {
+    const size_t length = quoted ? 0 : plain_length(text);
+    if (length > 0)
+        ky_text_append_bytes(out, text, length);
+    for (text += length; *text;) {
         if (*text == '"')
             ky_text_append(out, "\"");
         append_displayed(out, &text);
@@ -104,8 +119,8 @@ void ky_escape_cell(KyText *out, const char *text, char separator)
 size_t ky_display_width(const char *text)
 {
     KyText scratch = {0};
-    size_t width = 0;
-    while (*text)
+    size_t width = plain_length(text);
+    for (text += width; *text;)
         width += append_displayed(&scratch, &text);
     ky_text_clear(&scratch);
     return width;

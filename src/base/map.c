@@ -16,7 +16,7 @@ static size_t home_slot(const KyMap *map, uint64_t key)
 }
 
 /* The slot that holds the key, or the free one where it belongs. */
-static size_t probe(const KyMap *map, uint64_t key)
+static inline size_t probe(const KyMap *map, uint64_t key)
 {
     size_t slot = home_slot(map, key);
     while (map->used[slot] && map->entries[slot].key != key)

@@ -1,5 +1,7 @@
 #include "base/utf.h"
 
+#include "base/memory.h"
+
 enum { HIGH_SURROGATE = 0xD800, LOW_SURROGATE = 0xDC00, SURROGATE_END = 0xE000 };
 enum { FIRST_PAIRED = 0x10000, LAST_CHARACTER = 0x10FFFF };
 
@@ -46,13 +48,49 @@ static char *put_utf8(char *out, uint32_t character)
     return out;
 }
 
-const char *ky_read_utf16_field(KyReader *reader, size_t unit_count, KyArena *arena)
+/* Nearly all text is ASCII, which is taken this many units at a time. */
+enum { RUN_UNITS = 8 };
+typedef uint16_t WideRun __attribute__((vector_size(2 * RUN_UNITS)));
+typedef uint8_t NarrowRun __attribute__((vector_size(RUN_UNITS)));
+
+/* How many of the first units are ASCII, and no NUL. */
+static size_t count_ascii(const uint8_t *units, size_t unit_count)
 {
-    const uint8_t *field = ky_read_bytes(reader, unit_count * 2);
-    if (!field)
-        return "";
-    KyReader units = ky_reader(field, unit_count * 2);
-    char *text = ky_arena_alloc(arena, unit_count * 3 + 1), *out = text;
+    size_t count = 0;
+    for (; count + RUN_UNITS <= unit_count; count += RUN_UNITS) {
+        WideRun run;
+        memcpy(&run, units + 2 * count, sizeof run);
+        const NarrowRun others = __builtin_convertvector((run | (run - 1)) >> 7 != 0, NarrowRun);
+        uint64_t bits;
+        memcpy(&bits, &others, sizeof bits);
+        if (bits != 0)
+            return count + (size_t)__builtin_ctzll(bits) / 8;
+    }
+    while (count < unit_count && units[2 * count] - 1u < 0x7F && units[2 * count + 1] == 0)
+        count++;
+    return count;
+}
+
+static void copy_ascii(const uint8_t *units, size_t count, char *out)
+{
+    for (size_t i = 0; count < RUN_UNITS && i < count; i++)
+        out[i] = (char)units[2 * i];
+    for (size_t i = 0; count >= RUN_UNITS && i < count; i += RUN_UNITS) {
+        const size_t start = KY_MIN(i, count - RUN_UNITS); /* the last run may overlap */
+        WideRun run;
+        memcpy(&run, units + 2 * start, sizeof run);
+        const NarrowRun bytes = __builtin_convertvector(run, NarrowRun);
+        memcpy(out + start, &bytes, sizeof bytes);
+    }
+}
+
+static const char *convert(const uint8_t *field, size_t unit_count, size_t ascii_count,
+                           KyArena *arena)
+{
+    char *text = ky_arena_alloc(arena, ascii_count + (unit_count - ascii_count) * 3 + 1);
+    copy_ascii(field, ascii_count, text);
+    char *out = text + ascii_count;
+    KyReader units = ky_reader(field + 2 * ascii_count, 2 * (unit_count - ascii_count));
     for (uint32_t character; (character = ky_read_u16(&units)) != 0;) {
         if (character >= HIGH_SURROGATE && character < LOW_SURROGATE) {
             KyReader ahead = units;
@@ -68,12 +106,22 @@ const char *ky_read_utf16_field(KyReader *reader, size_t unit_count, KyArena *ar
     return text;
 }
 
+const char *ky_read_utf16_field(KyReader *reader, size_t unit_count, KyArena *arena)
+{
+    const uint8_t *field = ky_read_bytes(reader, unit_count * 2);
+    return field ? convert(field, unit_count, count_ascii(field, unit_count), arena) : "";
+}
+
 const char *ky_read_utf16(KyReader *reader, KyArena *arena)
 {
-    size_t unit_count = 1;
-    for (KyReader ahead = *reader; ky_read_u16(&ahead) != 0;)
+    const size_t ascii_count = count_ascii(reader->at, reader->left_bytes / 2);
+    size_t unit_count = ascii_count + 1;
+    KyReader ahead = *reader;
+    ky_read_bytes(&ahead, 2 * ascii_count);
+    while (ky_read_u16(&ahead) != 0)
         unit_count++;
-    return ky_read_utf16_field(reader, unit_count, arena);
+    const uint8_t *field = ky_read_bytes(reader, unit_count * 2);
+    return field ? convert(field, unit_count, ascii_count, arena) : "";
 }
 
 static size_t write_units(KyWriter *writer, const char *text, size_t max_units)

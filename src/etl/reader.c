@@ -5,6 +5,9 @@
 #include "etl/lz77.h"
 #include "etl/record_reader.h"
 
+/* Buffers can be megabytes. Parts of this size stay in the cache, and hold any one record. */
+enum { PART_BYTES = 64 * 1024 };
+
 typedef KY_ARRAY(uint8_t) Bytes;
 
 /* Walks the buffers of one type on one processor, whose records are in time order. */
@@ -12,36 +15,65 @@ typedef struct {
     const KyEtlBuffer *buffer;
     const KyEtlBuffer *next_buffer, *end_buffer;
     Bytes content;
-    size_t position; /* of what follows the record */
+    size_t rest_bytes; /* of the buffer, after the content */
+    size_t position;   /* of what follows the record */
     int64_t time_ticks;
     KyRecord record;
 } Cursor;
+
+/* A cursor's record as it competes to be the next: its time, and below that the cursor's index. So
+ * a tie always goes the same way, which keeps a processor's records of one time together. */
+__extension__ typedef __int128 Entrant;
+
+#define NO_CURSOR UINT64_MAX
+
+static Entrant entrant_of(int64_t time_ticks, uint64_t cursor)
+{
+    return time_ticks * ((Entrant)1 << 64) | cursor;
+}
 
 struct KyEtlReader {
     KyEtlInput input;
     KyEtlIndex index;
     KY_ARRAY(Cursor) cursors;
-    KY_ARRAY(Cursor *) heap; /* those with a record, the earliest first */
+    Entrant *rounds; /* n is the earlier of 2n and 2n + 1; the second half is the cursors' own */
     Bytes packed;
-    size_t loaded_count;
+    size_t loaded_count, ended_count; /* of buffers, and of cursors */
     bool has_started;
     int64_t latest_ticks;
 };
+
+/* Replaces the content by up to so much of the buffer, from the position on. */
+static bool load_part(KyEtlReader *reader, Cursor *cursor, size_t most_bytes, KyError *error)
+{
+    Bytes *content = &cursor->content;
+    const size_t left_bytes = content->count - cursor->position + cursor->rest_bytes;
+    const uint64_t end =
+        cursor->buffer->offset + KY_ETL_BUFFER_HEADER_BYTES + cursor->buffer->stored_bytes;
+    content->count = KY_MIN(left_bytes, most_bytes);
+    KY_ARRAY_RESERVE(content, content->count);
+    cursor->rest_bytes = left_bytes - content->count;
+    cursor->position = 0;
+    return ky_etl_input_read(&reader->input, end - left_bytes, content->items, content->count,
+                             error);
+}
 
 static bool load_next_buffer(KyEtlReader *reader, Cursor *cursor, KyError *error)
 {
     const KyEtlBuffer *buffer = cursor->buffer = cursor->next_buffer++;
     reader->loaded_count++;
-    Bytes *stored = buffer->is_compressed ? &reader->packed : &cursor->content;
-    KY_ARRAY_RESERVE(stored, buffer->stored_bytes);
+    cursor->position = cursor->content.count = 0;
+    if (!buffer->is_compressed) {
+        cursor->rest_bytes = buffer->stored_bytes;
+        return load_part(reader, cursor, PART_BYTES, error);
+    }
+
+    Bytes *stored = &reader->packed;
     stored->count = buffer->stored_bytes;
-    cursor->position = 0;
+    KY_ARRAY_RESERVE(stored, stored->count);
     if (!ky_etl_input_read(&reader->input, buffer->offset + KY_ETL_BUFFER_HEADER_BYTES,
                            stored->items, stored->count, error))
         return false;
-    if (!buffer->is_compressed)
-        return true;
-
     KY_ARRAY_RESERVE(&cursor->content, buffer->content_bytes);
     KyWriter out = ky_writer(cursor->content.items, buffer->content_bytes);
     const bool is_whole = ky_lz77_expand(stored->items, stored->count, &out) &&
@@ -67,18 +99,21 @@ static size_t read_at(const Cursor *cursor, size_t position, KyRecord *record)
     return bytes > 0 ? position + ky_align8(bytes) : 0;
 }
 
-/* A damaged time far ahead would hold back the rest of its processor until the end of the file.
- * It shows by the next record carrying on from before the leap. */
-static bool has_wild_time(const KyEtlReader *reader, const Cursor *cursor, size_t next_position)
+static bool leaps(const KyEtlReader *reader, const Cursor *cursor)
 {
     const int64_t ticks = cursor->record.time_ticks;
     const uint64_t second_ticks = (uint64_t)reader->index.logfile.clock.ticks_per_second;
-    if (ticks <= cursor->time_ticks ||
-        (uint64_t)ticks - (uint64_t)cursor->time_ticks < second_ticks)
-        return false;
+    return (uint64_t)ticks - (uint64_t)cursor->time_ticks >= second_ticks &&
+           ticks > cursor->time_ticks;
+}
+
+/* A damaged time far ahead would hold back the rest of its processor until the end of the file.
+ * It shows by the next record carrying on from before the leap. */
+static bool is_leap_wild(const Cursor *cursor, size_t next_position)
+{
     KyRecord next;
     return read_at(cursor, next_position, &next) > 0 && next.kind != KY_RECORD_MESSAGE &&
-           next.time_ticks >= cursor->time_ticks && next.time_ticks < ticks;
+           next.time_ticks >= cursor->time_ticks && next.time_ticks < cursor->record.time_ticks;
 }
 
 /* Any bytes can look like a header, so a candidate must be in order and lead to another. */
@@ -103,43 +138,60 @@ static void skip_damage(KyEtlReader *reader, Cursor *cursor)
     cursor->position = position;
 }
 
-static KyReadResult advance(KyEtlReader *reader, Cursor *cursor, KyError *error)
+static void take_record(Cursor *cursor, size_t next_position)
 {
-    for (;;) {
-        while (cursor->position >= cursor->content.count) {
-            if (cursor->next_buffer == cursor->end_buffer)
-                return KY_READ_END;
-            if (!load_next_buffer(reader, cursor, error))
-                return KY_READ_FAILED;
-        }
+    cursor->position = next_position;
+    cursor->time_ticks = cursor->record.time_ticks;
+    cursor->record.cpu = cursor->buffer->cpu;
+}
+
+/* Only with the whole rest of a buffer at hand can anything in it be called damage. */
+__attribute__((noinline)) static KyReadResult advance(KyEtlReader *reader, Cursor *cursor,
+                                                      KyError *error)
+{
+    for (bool is_loaded = true; is_loaded;) {
         const size_t next = read_at(cursor, cursor->position, &cursor->record);
-        if (next > 0 && !has_wild_time(reader, cursor, next)) {
-            cursor->position = next;
-            cursor->time_ticks = cursor->record.time_ticks;
-            cursor->record.cpu = cursor->buffer->cpu;
+        if (next > 0 &&
+            (!leaps(reader, cursor) || (cursor->rest_bytes == 0 && !is_leap_wild(cursor, next)))) {
+            take_record(cursor, next);
             return KY_READ_RECORD;
         }
-        skip_damage(reader, cursor);
+        if (cursor->rest_bytes > 0) {
+            is_loaded =
+                load_part(reader, cursor, cursor->position > 0 ? PART_BYTES : SIZE_MAX, error);
+        } else if (cursor->position < cursor->content.count) {
+            skip_damage(reader, cursor);
+        } else if (cursor->next_buffer < cursor->end_buffer) {
+            is_loaded = load_next_buffer(reader, cursor, error);
+        } else {
+            reader->ended_count++;
+            return KY_READ_END;
+        }
     }
+    return KY_READ_FAILED;
 }
 
-/* A tie always goes the same way, which keeps a processor's records of one time together. */
-static bool is_before(const Cursor *a, const Cursor *b)
+/* Moves a cursor on, and plays its rounds again. */
+__attribute__((always_inline)) static inline bool enter_next(KyEtlReader *reader, size_t index,
+                                                             KyError *error)
 {
-    return a->time_ticks != b->time_ticks ? a->time_ticks < b->time_ticks : a < b;
-}
+    Cursor *cursor = &reader->cursors.items[index];
+    const size_t next = read_at(cursor, cursor->position, &cursor->record);
+    KyReadResult result = KY_READ_RECORD;
+    if (next > 0 && !leaps(reader, cursor))
+        take_record(cursor, next);
+    else
+        result = advance(reader, cursor, error);
 
-static void sift_down(KyEtlReader *reader, size_t parent)
-{
-    Cursor **heap = reader->heap.items;
-    for (size_t child; (child = 2 * parent + 1) < reader->heap.count; parent = child) {
-        child += child + 1 < reader->heap.count && is_before(heap[child + 1], heap[child]);
-        if (!is_before(heap[child], heap[parent]))
-            break;
-        Cursor *earlier = heap[child];
-        heap[child] = heap[parent];
-        heap[parent] = earlier;
+    Entrant winner = result == KY_READ_RECORD ? entrant_of(cursor->time_ticks, index)
+                                              : entrant_of(INT64_MAX, NO_CURSOR);
+    Entrant *rounds = reader->rounds;
+    for (size_t round = reader->cursors.count + index; round > 1; round /= 2) {
+        rounds[round] = winner;
+        winner = KY_MIN(winner, rounds[round ^ 1]);
     }
+    rounds[1] = winner;
+    return result != KY_READ_FAILED;
 }
 
 /* The header buffer ranks first, so what it says of the file comes before any other record. */
@@ -177,17 +229,16 @@ static void make_cursors(KyEtlReader *reader)
     }
 }
 
-static bool fill_heap(KyEtlReader *reader, KyError *error)
+static bool enter_all(KyEtlReader *reader, KyError *error)
 {
+    const size_t round_count = 2 * KY_MAX(reader->cursors.count, 1);
+    reader->rounds = ky_alloc(round_count, sizeof *reader->rounds);
+    for (size_t i = 0; i < round_count; i++)
+        reader->rounds[i] = entrant_of(INT64_MAX, NO_CURSOR);
     for (size_t i = 0; i < reader->cursors.count; i++) {
-        const KyReadResult result = advance(reader, &reader->cursors.items[i], error);
-        if (result == KY_READ_FAILED)
+        if (!enter_next(reader, i, error))
             return false;
-        if (result == KY_READ_RECORD)
-            KY_ARRAY_PUSH(&reader->heap, &reader->cursors.items[i]);
     }
-    for (size_t i = reader->heap.count / 2; i-- > 0;)
-        sift_down(reader, i);
     return true;
 }
 
@@ -198,7 +249,7 @@ KyEtlReader *ky_etl_reader_open(const char *path, const KyCancel *cancel, KyErro
     if (ky_etl_input_open(&reader->input, path, cancel, error)) {
         if (ky_etl_index_read(&reader->index, &reader->input, error)) {
             make_cursors(reader);
-            if (fill_heap(reader, error))
+            if (enter_all(reader, error))
                 return reader;
         } else {
             ky_error_prefix(error, "cannot read %s", path);
@@ -215,7 +266,7 @@ void ky_etl_reader_close(KyEtlReader *reader)
     for (size_t i = 0; i < reader->cursors.count; i++)
         KY_ARRAY_CLEAR(&reader->cursors.items[i].content);
     KY_ARRAY_CLEAR(&reader->cursors);
-    KY_ARRAY_CLEAR(&reader->heap);
+    free(reader->rounds);
     KY_ARRAY_CLEAR(&reader->packed);
     ky_etl_index_clear(&reader->index);
     ky_etl_input_close(&reader->input);
@@ -230,19 +281,15 @@ const KyLogfile *ky_etl_reader_logfile(const KyEtlReader *reader)
 KyReadResult ky_etl_reader_next(KyEtlReader *reader, const KyRecord **record, KyError *error)
 {
     /* The last record's cursor moves on only now, since that may replace the record's bytes. */
-    if (reader->has_started && reader->heap.count > 0) {
-        const KyReadResult result = advance(reader, reader->heap.items[0], error);
-        if (result == KY_READ_FAILED)
-            return result;
-        if (result == KY_READ_END)
-            reader->heap.items[0] = reader->heap.items[--reader->heap.count];
-        sift_down(reader, 0);
-    }
+    const uint64_t last = (uint64_t)reader->rounds[1];
+    if (reader->has_started && last != NO_CURSOR && !enter_next(reader, last, error))
+        return KY_READ_FAILED;
     reader->has_started = true;
-    if (reader->heap.count == 0)
+    const uint64_t winner = (uint64_t)reader->rounds[1];
+    if (winner == NO_CURSOR)
         return KY_READ_END;
 
-    KyRecord *earliest = &reader->heap.items[0]->record;
+    KyRecord *earliest = &reader->cursors.items[winner].record;
     if (earliest->time_ticks < reader->latest_ticks)
         earliest->flags |= KY_RECORD_LATE;
     else
@@ -253,8 +300,8 @@ KyReadResult ky_etl_reader_next(KyEtlReader *reader, const KyRecord **record, Ky
 
 double ky_etl_reader_progress(const KyEtlReader *reader)
 {
-    return (double)(reader->loaded_count - reader->heap.count) /
-           (double)reader->index.buffers.count;
+    const size_t open_count = reader->cursors.count - reader->ended_count;
+    return (double)(reader->loaded_count - open_count) / (double)reader->index.buffers.count;
 }
 
 const KyEtlDamage *ky_etl_reader_damage(const KyEtlReader *reader)

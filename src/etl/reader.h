@@ -1,8 +1,8 @@
 /* Reads an ETL file, or a zip that holds one, as records in time order.
  *
- * It holds one buffer for each processor and merges them. Records of equal time on one processor
- * keep their order. Only a file whose header is unreadable is refused: past that, whatever is
- * whole is delivered and the rest is counted. One thread uses a reader at a time.
+ * It holds one buffer, or part of one, for each processor and merges them. Records of equal time on
+ * one processor keep their order. Only a file whose header is unreadable is refused: past that,
+ * whatever is whole is delivered and the rest is counted. One thread uses a reader at a time.
  */
 #pragma once
 

@@ -23,7 +23,7 @@ static const Layout layouts[256] = {
 };
 
 /* Every header starts with two bytes, the type and the marker. */
-enum { LEAD_BYTES = 4, SMALLEST_BYTES = 8, PROCESSOR_TIMES_BYTES = 8 };
+enum { TYPE_AT = 2, MARKER_AT = 3, LEAD_BYTES = 4, SMALLEST_BYTES = 8, PROCESSOR_TIMES_BYTES = 8 };
 
 static void read_ids(KyReader *in, KyRecord *record)
 {
@@ -38,18 +38,42 @@ static void read_origin(KyReader *in, KyRecord *record)
     ky_read_into(in, &record->provider, sizeof record->provider);
 }
 
-static void read_kernel(KyReader *in, uint16_t version, Layout layout, KyRecord *record)
+/* Compilers clear this much with a string instruction, which is slower than copying it. */
+static void start_record(KyRecord *record, Layout layout)
 {
+    static const KyRecord blank = {.pid = KY_ID_UNKNOWN, .tid = KY_ID_UNKNOWN};
+    memcpy(record, &blank, sizeof blank);
+    record->kind = layout.kind;
+    record->pointer_bytes = layout.pointer_bytes;
+}
+
+/* Nearly every record is one. Each reader here has a fixed size, which leaves nothing to check. */
+static size_t read_kernel(const uint8_t *data, size_t bytes, Layout layout, KyRecord *record)
+{
+    KyReader lead = ky_reader(data, SMALLEST_BYTES);
+    const uint16_t version = ky_read_u16(&lead);
+    ky_read_u16(&lead); /* type, marker */
+    const size_t size_bytes = ky_read_u16(&lead);
+    const size_t hardware_counter_count = (size_t)(version >> 8 & 7) + (version >> 15);
+    const size_t header_bytes = layout.bytes + 8 * hardware_counter_count;
+    if (size_bytes < header_bytes || size_bytes > bytes)
+        return 0;
+
+    start_record(record, layout);
     record->version = version & 0xFF;
-    ky_read_u16(in); /* size */
-    record->opcode = ky_read_u8(in);
-    record->group = ky_read_u8(in);
-    if (layout.bytes > KY_ETL_PERFINFO_BYTES)
-        read_ids(in, record);
-    record->time_ticks = ky_read_i64(in);
-    if (layout.bytes == KY_ETL_SYSTEM_BYTES)
-        ky_read_bytes(in, PROCESSOR_TIMES_BYTES);
-    ky_read_bytes(in, 8 * (size_t)((version >> 8 & 7) + (version >> 15))); /* hardware counters */
+    record->opcode = ky_read_u8(&lead);
+    record->group = ky_read_u8(&lead);
+    const uint8_t *at = lead.at;
+    if (layout.bytes > KY_ETL_PERFINFO_BYTES) {
+        KyReader ids = ky_reader(at, 8);
+        read_ids(&ids, record);
+        at = ids.at;
+    }
+    KyReader time = ky_reader(at, 8);
+    record->time_ticks = ky_read_i64(&time);
+    record->payload = data + header_bytes;
+    record->payload_bytes = (uint16_t)(size_bytes - header_bytes);
+    return size_bytes;
 }
 
 static void read_classic(KyReader *in, Layout layout, KyRecord *record)
@@ -113,31 +137,23 @@ static void read_message(KyReader *in, KyRecord *record)
         read_ids(in, record);
 }
 
-size_t ky_etl_read_record(const uint8_t *data, size_t bytes, int64_t default_ticks,
-                          KyRecord *record)
+__attribute__((noinline)) static size_t read_other(const uint8_t *data, size_t bytes,
+                                                   int64_t default_ticks, KyRecord *record)
 {
-    KyReader in = ky_reader(data, bytes);
-    const uint16_t first = ky_read_u16(&in);
+    KyReader in = ky_reader(data, LEAD_BYTES);
+    const size_t size_bytes = ky_read_u16(&in);
     const uint8_t type = ky_read_u8(&in), marker = ky_read_u8(&in);
     const Layout layout = layouts[type];
     const bool is_message = marker == KY_ETL_MARKER_MESSAGE && type == 0;
-    if (!is_message && (marker != KY_ETL_MARKER || layout.bytes == 0))
-        return 0;
-    const size_t size_bytes =
-        !is_message && layout.kind == KY_RECORD_KERNEL ? ky_read_u16(&in) : first;
-    if (size_bytes < SMALLEST_BYTES || size_bytes > bytes)
+    if ((!is_message && (marker != KY_ETL_MARKER || layout.bytes == 0)) ||
+        size_bytes < SMALLEST_BYTES || size_bytes > bytes)
         return 0;
 
     in = ky_reader(data + LEAD_BYTES, size_bytes - LEAD_BYTES);
-    *record = (KyRecord){.time_ticks = default_ticks,
-                         .pid = KY_ID_UNKNOWN,
-                         .tid = KY_ID_UNKNOWN,
-                         .kind = layout.kind,
-                         .pointer_bytes = layout.pointer_bytes};
+    start_record(record, layout);
+    record->time_ticks = default_ticks;
     if (is_message)
         read_message(&in, record);
-    else if (layout.kind == KY_RECORD_KERNEL)
-        read_kernel(&in, first, layout, record);
     else if (layout.kind == KY_RECORD_CLASSIC)
         read_classic(&in, layout, record);
     else
@@ -145,4 +161,15 @@ size_t ky_etl_read_record(const uint8_t *data, size_t bytes, int64_t default_tic
     record->payload = in.at;
     record->payload_bytes = (uint16_t)in.left_bytes;
     return in.failed ? 0 : size_bytes;
+}
+
+size_t ky_etl_read_record(const uint8_t *data, size_t bytes, int64_t default_ticks,
+                          KyRecord *record)
+{
+    if (bytes < SMALLEST_BYTES)
+        return 0;
+    const Layout layout = layouts[data[TYPE_AT]];
+    return data[MARKER_AT] == KY_ETL_MARKER && layout.bytes > 0 && layout.kind == KY_RECORD_KERNEL
+               ? read_kernel(data, bytes, layout, record)
+               : read_other(data, bytes, default_ticks, record);
 }

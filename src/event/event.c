@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "event/codec.h"
 
 static bool is_kymo_type(KyEventType type)
@@ -20,18 +22,21 @@ KyEventType ky_event_type(const KyRecord *record)
 
 KyEventType ky_event_decode(const KyRecord *record, KyArena *scratch, KyEvent *event)
 {
-    *event = (KyEvent){
-        .type = ky_event_type(record), .cpu = record->cpu, .time_ticks = record->time_ticks};
+    /* Compilers clear this much with a string instruction, which is slower than copying it. */
+    static const KyEvent blank = {.type = KY_EVENT_DAMAGED};
+    memcpy(event, &blank, sizeof blank);
+    event->cpu = record->cpu;
+    event->time_ticks = record->time_ticks;
+    if (scratch->used_bytes > 0)
+        ky_arena_reset(scratch);
+    if (record->kind != KY_RECORD_EVENT)
+        return ky_kernel_event_decode(record, scratch, event);
+
+    event->type = ky_event_type(record);
     if (event->type == KY_EVENT_UNKNOWN)
         return event->type;
-
-    ky_arena_reset(scratch);
-    const bool is_classic = record->kind != KY_RECORD_EVENT;
-    const bool fits = is_merge_type(event->type) && is_classic
-                          ? ky_merge_event_decode(record, scratch, event)
-                      : is_classic                ? ky_kernel_event_decode(record, scratch, event)
-                      : is_kymo_type(event->type) ? ky_kymo_event_decode(record, scratch, event)
-                                                  : ky_clr_event_decode(record, scratch, event);
+    const bool fits = is_kymo_type(event->type) ? ky_kymo_event_decode(record, scratch, event)
+                                                : ky_clr_event_decode(record, scratch, event);
     if (!fits)
         event->type = KY_EVENT_DAMAGED;
     return event->type;

@@ -2,15 +2,6 @@
 #include "event/kernel_classes.h"
 #include "event/kernel_payload.h"
 
-/* A kernel event may also come under a classic header with its class's GUID. */
-int ky_kernel_hook_of(const KyRecord *record)
-{
-    const int group = record->kind == KY_RECORD_KERNEL    ? record->group
-                      : record->kind == KY_RECORD_CLASSIC ? ky_kernel_group_of(&record->provider)
-                                                          : -1;
-    return group < 0 ? -1 : group << 8 | record->opcode;
-}
-
 static KyEventType lifetime_event_type(int hook, uint16_t version)
 {
     const int phase = hook & 0xFF;
@@ -22,9 +13,8 @@ static KyEventType lifetime_event_type(int hook, uint16_t version)
                                             : KY_EVENT_UNKNOWN;
 }
 
-KyEventType ky_kernel_event_type(const KyRecord *record)
+static inline KyEventType type_of(int hook, const KyRecord *record)
 {
-    const int hook = ky_kernel_hook_of(record);
     switch (hook) {
     case -1:
         return ky_merge_event_type(record);
@@ -73,6 +63,11 @@ KyEventType ky_kernel_event_type(const KyRecord *record)
     if (type == KY_EVENT_UNKNOWN)
         type = ky_machine_event_type(hook, record);
     return type != KY_EVENT_UNKNOWN ? type : ky_io_event_type(hook, record->version);
+}
+
+KyEventType ky_kernel_event_type(const KyRecord *record)
+{
+    return type_of(ky_kernel_hook_of(record), record);
 }
 
 static KyPhase phase_of(const KyKernelPayload *payload)
@@ -188,6 +183,17 @@ static KyStackPart part_of(const KyStack *stack, uint8_t pointer_bytes)
                                                                  : KY_STACK_WHOLE;
 }
 
+static const uint64_t *read_frames(KyReader bytes, uint8_t pointer_bytes, size_t count,
+                                   KyArena *scratch)
+{
+    if (pointer_bytes == 8 && (uintptr_t)bytes.at % _Alignof(uint64_t) == 0)
+        return (const void *)bytes.at;
+    uint64_t *frames = ky_arena_alloc(scratch, count * sizeof *frames);
+    for (size_t i = 0; i < count; i++)
+        frames[i] = ky_read_pointer(&bytes, pointer_bytes);
+    return frames;
+}
+
 static void read_stack(KyKernelPayload *payload, KyEventType type, KyStack *stack)
 {
     *stack = (KyStack){0};
@@ -204,10 +210,8 @@ static void read_stack(KyKernelPayload *payload, KyEventType type, KyStack *stac
         return;
     }
     stack->frame_count = payload->bytes.left_bytes / (payload->pointer_bytes == 4 ? 4 : 8);
-    uint64_t *frames = ky_arena_alloc(payload->scratch, stack->frame_count * sizeof *frames);
-    for (size_t i = 0; i < stack->frame_count; i++)
-        frames[i] = ky_payload_pointer(payload);
-    stack->frames = frames;
+    stack->frames =
+        read_frames(payload->bytes, payload->pointer_bytes, stack->frame_count, payload->scratch);
     if (stack->frame_count > 0)
         stack->part = part_of(stack, payload->pointer_bytes);
 }
@@ -255,7 +259,8 @@ static const KyLogicalDisk *read_logical_disk(KyKernelPayload *payload)
     return disk;
 }
 
-bool ky_kernel_event_decode(const KyRecord *record, KyArena *scratch, KyEvent *event)
+__attribute__((noinline)) static bool read_rare(const KyRecord *record, KyArena *scratch,
+                                                KyEvent *event)
 {
     KyKernelPayload payload = ky_kernel_payload(record, scratch);
     KyReader *bytes = &payload.bytes;
@@ -277,26 +282,10 @@ bool ky_kernel_event_decode(const KyRecord *record, KyArena *scratch, KyEvent *e
     case KY_EVENT_FILE_NAME:
         read_file_name(&payload, &event->file_name);
         break;
-    case KY_EVENT_SAMPLE:
-        read_sample(&payload, &event->sample);
-        break;
     case KY_EVENT_SAMPLING:
         event->sampling.is_end = payload.hook == KY_HOOK_SAMPLING_END;
         event->sampling.source = ky_read_u32(bytes);
         event->sampling.interval_ns = ky_read_u32(bytes) * INT64_C(100);
-        break;
-    case KY_EVENT_SWITCH:
-        read_switch(bytes, &event->context_switch);
-        break;
-    case KY_EVENT_READY:
-        event->ready.tid = ky_read_u32(bytes);
-        ky_read_u16(bytes); /* reason, increment */
-        event->ready.from_dpc = ky_read_u8(bytes) & 1;
-        break;
-    case KY_EVENT_STACK:
-    case KY_EVENT_STACK_KEY_USE:
-    case KY_EVENT_STACK_KEY_DEFINITION:
-        read_stack(&payload, event->type, &event->stack);
         break;
     case KY_EVENT_GROUP_MASKS:
         event->group_masks.is_outgoing = payload.hook == KY_HOOK_OUTGOING_GROUP_MASKS;
@@ -321,4 +310,39 @@ bool ky_kernel_event_decode(const KyRecord *record, KyArena *scratch, KyEvent *e
             ky_machine_event_read(&payload, record, event);
     }
     return !bytes->failed;
+}
+
+/* Nearly all records are of these few kinds. Apart from the rest, they are read in registers. */
+KyEventType ky_kernel_event_decode(const KyRecord *record, KyArena *scratch, KyEvent *event)
+{
+    KyKernelPayload payload = ky_kernel_payload(record, scratch);
+    KyReader *bytes = &payload.bytes;
+    const KyEventType type = event->type = type_of(payload.hook, record);
+    switch (type) {
+    case KY_EVENT_UNKNOWN:
+        break;
+    case KY_EVENT_SAMPLE:
+        read_sample(&payload, &event->sample);
+        break;
+    case KY_EVENT_SWITCH:
+        read_switch(bytes, &event->context_switch);
+        break;
+    case KY_EVENT_READY:
+        event->ready.tid = ky_read_u32(bytes);
+        ky_read_u16(bytes); /* reason, increment */
+        event->ready.from_dpc = ky_read_u8(bytes) & 1;
+        break;
+    case KY_EVENT_STACK:
+    case KY_EVENT_STACK_KEY_USE:
+    case KY_EVENT_STACK_KEY_DEFINITION:
+        read_stack(&payload, type, &event->stack);
+        break;
+    case KY_EVENT_INTERRUPT:
+        bytes->failed = !ky_interrupt_read(record, &event->interrupt);
+        break;
+    default:
+        bytes->failed = !(payload.hook < 0 ? ky_merge_event_decode(record, scratch, event)
+                                           : read_rare(record, scratch, event));
+    }
+    return event->type = bytes->failed ? KY_EVENT_DAMAGED : type;
 }

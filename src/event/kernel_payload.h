@@ -15,7 +15,7 @@ typedef struct {
 
 static inline KyKernelPayload ky_kernel_payload(const KyRecord *record, KyArena *scratch)
 {
-    return (KyKernelPayload){.bytes = ky_reader(record->payload, record->payload_bytes),
+    return (KyKernelPayload){.bytes = {record->payload, record->payload_bytes},
                              .scratch = scratch,
                              .pointer_bytes = record->pointer_bytes == 4 ? 4 : 8,
                              .version = record->version,
@@ -56,6 +56,7 @@ void ky_io_event_read(KyKernelPayload *payload, const KyRecord *record, KyEvent 
 void ky_io_event_write(KyWriter *out, KyRecord *record, const KyEvent *event);
 
 KyEventType ky_machine_event_type(int hook, const KyRecord *record);
+bool ky_interrupt_read(const KyRecord *record, KyInterrupt *interrupt);
 void ky_machine_event_read(KyKernelPayload *payload, const KyRecord *record, KyEvent *event);
 void ky_machine_event_write(KyWriter *out, KyRecord *record, const KyEvent *event);
 

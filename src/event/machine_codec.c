@@ -39,19 +39,21 @@ KyEventType ky_machine_event_type(int hook, const KyRecord *record)
     }
 }
 
-static void read_interrupt(KyKernelPayload *payload, KyInterrupt *interrupt)
+bool ky_interrupt_read(const KyRecord *record, KyInterrupt *interrupt)
 {
-    interrupt->kind = payload->hook == KY_HOOK_DPC            ? KY_INTERRUPT_DPC
-                      : payload->hook == KY_HOOK_TIMER_DPC    ? KY_INTERRUPT_TIMER_DPC
-                      : payload->hook == KY_HOOK_THREADED_DPC ? KY_INTERRUPT_THREADED_DPC
-                                                              : KY_INTERRUPT_ISR;
-    interrupt->start_ticks = ky_read_i64(&payload->bytes);
-    interrupt->routine = ky_payload_pointer(payload);
+    KyKernelPayload payload = ky_kernel_payload(record, NULL);
+    interrupt->kind = payload.hook == KY_HOOK_DPC            ? KY_INTERRUPT_DPC
+                      : payload.hook == KY_HOOK_TIMER_DPC    ? KY_INTERRUPT_TIMER_DPC
+                      : payload.hook == KY_HOOK_THREADED_DPC ? KY_INTERRUPT_THREADED_DPC
+                                                             : KY_INTERRUPT_ISR;
+    interrupt->start_ticks = ky_read_i64(&payload.bytes);
+    interrupt->routine = ky_payload_pointer(&payload);
     interrupt->vector = 0;
     if (interrupt->kind == KY_INTERRUPT_ISR) {
-        ky_read_u8(&payload->bytes); /* whether it was the routine's */
-        interrupt->vector = ky_read_u16(&payload->bytes);
+        ky_read_u8(&payload.bytes); /* whether it was the routine's */
+        interrupt->vector = ky_read_u16(&payload.bytes);
     }
+    return !payload.bytes.failed;
 }
 
 static void write_interrupt(KyWriter *out, KyRecord *record, const KyInterrupt *interrupt)
@@ -174,9 +176,6 @@ static void write_mark(KyWriter *out, KyRecord *record, const KyMark *mark)
 void ky_machine_event_read(KyKernelPayload *payload, const KyRecord *record, KyEvent *event)
 {
     switch (event->type) {
-    case KY_EVENT_INTERRUPT:
-        read_interrupt(payload, &event->interrupt);
-        break;
     case KY_EVENT_VIRTUAL_MEMORY:
         read_virtual_memory(payload, record->tid, &event->virtual_memory);
         break;

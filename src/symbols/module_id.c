@@ -19,14 +19,23 @@ KyModuleIdentity ky_module_identity(const KyModuleId *module)
     return identity;
 }
 
+/* A trace has thousands of identities, for which printf() is slow. Returns where the digits end. */
+static char *put_hex(char *out, uint64_t number, int digit_count)
+{
+    for (int i = digit_count; i-- > 0; number >>= 4)
+        out[i] = "0123456789ABCDEF"[number & 15];
+    return out + digit_count;
+}
+
 KyModuleIdentity ky_pdb_identity(const uint8_t *guid, uint32_t age)
 {
     KyReader in = ky_reader(guid, 16);
-    const uint32_t first = ky_read_u32(&in);
-    const unsigned second = ky_read_u16(&in), third = ky_read_u16(&in);
     KyModuleIdentity identity;
-    snprintf(identity.text, sizeof identity.text, "%08" PRIX32 "%04X%04X%016" PRIX64 "%" PRIX32,
-             first, second, third, (uint64_t)__builtin_bswap64(ky_read_u64(&in)), age);
+    char *out = put_hex(identity.text, ky_read_u32(&in), 8);
+    out = put_hex(out, ky_read_u16(&in), 4);
+    out = put_hex(out, ky_read_u16(&in), 4);
+    out = put_hex(out, __builtin_bswap64(ky_read_u64(&in)), 16);
+    *put_hex(out, age, 8 - __builtin_clz(age | 1) / 4) = '\0';
     return identity;
 }
 

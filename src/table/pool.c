@@ -20,13 +20,33 @@ size_t ky_pool_item_bytes(const KyPool *pool, uint32_t id)
     return start_of(pool, id + 1) - start_of(pool, id);
 }
 
-/* The slot that holds the item, or the free one where it belongs. */
-static uint32_t *probe(const KyPool *pool, const void *item, size_t bytes)
+/* A slot's bits that no id needs hold some of the hash, which spares looking at most other items.
+ */
+static uint32_t id_mask(const KyPool *pool)
 {
-    for (size_t index = (size_t)ky_hash_bytes(item, bytes);; index++) {
+    return (uint32_t)(pool->slot_count - 1);
+}
+
+static uint32_t tag_of(const KyPool *pool, uint64_t hash)
+{
+    return (uint32_t)(hash >> 32) & ~id_mask(pool);
+}
+
+static inline bool is_item(const KyPool *pool, uint32_t id, const void *item, size_t bytes)
+{
+    const size_t start = start_of(pool, id);
+    return start_of(pool, id + 1) - start == bytes &&
+           memcmp(pool->bytes.items + start, item, bytes) == 0;
+}
+
+/* The slot that holds the item, or the free one where it belongs. */
+static inline uint32_t *probe(const KyPool *pool, const void *item, size_t bytes, uint64_t hash)
+{
+    const uint32_t mask = id_mask(pool), tag = tag_of(pool, hash);
+    for (size_t index = (size_t)hash;; index++) {
         uint32_t *slot = &pool->slots[index & (pool->slot_count - 1)];
-        if (*slot == 0 || (ky_pool_item_bytes(pool, *slot - 1) == bytes &&
-                           memcmp(ky_pool_item(pool, *slot - 1), item, bytes) == 0))
+        if (*slot == 0 ||
+            ((*slot & ~mask) == tag && is_item(pool, (*slot & mask) - 1, item, bytes)))
             return slot;
     }
 }
@@ -36,24 +56,30 @@ static void grow(KyPool *pool)
     free(pool->slots);
     pool->slot_count = KY_MAX(pool->slot_count * 2, 16);
     pool->slots = ky_alloc(pool->slot_count, sizeof *pool->slots);
-    for (uint32_t id = 0; id < pool->count; id++)
-        *probe(pool, ky_pool_item(pool, id), ky_pool_item_bytes(pool, id)) = id + 1;
+    for (uint32_t id = 0; id < pool->count; id++) {
+        const uint64_t hash = ky_hash_bytes(ky_pool_item(pool, id), ky_pool_item_bytes(pool, id));
+        size_t index = (size_t)hash;
+        while (pool->slots[index & (pool->slot_count - 1)] != 0)
+            index++;
+        pool->slots[index & (pool->slot_count - 1)] = tag_of(pool, hash) | (id + 1);
+    }
 }
 
 uint32_t ky_pool_add(KyPool *pool, const void *item, size_t bytes)
 {
     if (pool->count >= pool->slot_count / 2)
         grow(pool);
-    uint32_t *slot = probe(pool, item, bytes);
+    const uint64_t hash = ky_hash_bytes(item, bytes);
+    uint32_t *slot = probe(pool, item, bytes, hash);
     if (*slot == 0) {
         KY_ARRAY_RESERVE(&pool->bytes, pool->bytes.count + bytes);
         memcpy(pool->bytes.items + pool->bytes.count, item, bytes);
         pool->bytes.count += bytes;
         if (pool->item_bytes == 0)
             KY_ARRAY_PUSH(&pool->ends, pool->bytes.count);
-        *slot = ++pool->count;
+        *slot = tag_of(pool, hash) | ++pool->count;
     }
-    return *slot - 1;
+    return (*slot & id_mask(pool)) - 1;
 }
 
 void ky_pool_clear(KyPool *pool)
@@ -66,7 +92,9 @@ void ky_pool_clear(KyPool *pool)
 
 static uint32_t find(const KyPool *pool, const void *item, size_t bytes)
 {
-    return pool->count > 0 ? *probe(pool, item, bytes) - 1 : KY_NONE;
+    if (pool->count == 0)
+        return KY_NONE;
+    return (*probe(pool, item, bytes, ky_hash_bytes(item, bytes)) & id_mask(pool)) - 1;
 }
 
 static uint32_t first_own_id(const KyTexts *texts)

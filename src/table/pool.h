@@ -19,7 +19,7 @@ typedef struct {
     uint32_t count;
     KY_ARRAY(uint8_t) bytes;
     KY_ARRAY(size_t) ends;
-    uint32_t *slots; /* an id plus one, or 0 */
+    uint32_t *slots; /* 0, or an id plus one, under some bits of the item's hash */
     size_t slot_count;
 } KyPool;
 

@@ -32,7 +32,7 @@ static uint64_t task_bytes(const KyImporter *importer)
 static uint64_t row_bytes(const KyImporter *importer)
 {
     const KyTrace *trace = importer->trace;
-    uint64_t bytes = ARRAY_BYTES(trace->samples) + ARRAY_BYTES(importer->sample_addresses) +
+    uint64_t bytes = ARRAY_BYTES(trace->samples) + pool_bytes(&importer->sample_addresses) +
                      importer->reading_count * (sizeof(KyTraceReading) + BYTES_PER_ROW_IN_USE) +
                      ARRAY_BYTES(trace->polls) + ARRAY_BYTES(importer->unsampled_polls) +
                      ARRAY_BYTES(trace->losses) + ARRAY_BYTES(trace->marks) +

@@ -13,7 +13,7 @@ static inline uint32_t ky_import_text(KyImporter *importer, const char *text)
 
 static inline int64_t ky_import_time(const KyImporter *importer, int64_t time_ticks)
 {
-    return ky_clock_elapsed_ns(&importer->trace->summary.logfile.clock, time_ticks);
+    return ky_tick_scale_elapsed_ns(&importer->scale, time_ticks);
 }
 
 /* A length of time from a payload, which is never negative. */
@@ -51,6 +51,20 @@ static inline uint32_t ky_import_find(const KyMap *map, uint64_t key)
 static inline KyTraceSpan *ky_import_span(KyImporter *importer, KyTraceRowKind kind, uint32_t row)
 {
     return (void *)(importer->trace->rows[kind].items + row * ky_row_bytes[kind]);
+}
+
+/* A raw stack's number is an id in `raw_stacks`, or else tells its only part, as most can. */
+#define KY_RAW_LONE UINT32_C(0x80000000)
+#define KY_RAW_LONE_OUTER UINT32_C(0x40000000)
+#define KY_RAW_LONE_CHUNK (KY_RAW_LONE_OUTER - 1)
+
+static inline KyRawStack ky_import_parts(const KyImporter *importer, uint32_t stack)
+{
+    if (!(stack & KY_RAW_LONE))
+        return *(const KyRawStack *)ky_pool_item(&importer->raw_stacks, stack);
+    const uint32_t chunk = stack == KY_NONE ? KY_NONE : stack & KY_RAW_LONE_CHUNK;
+    return stack & KY_RAW_LONE_OUTER ? (KyRawStack){.inner = KY_NONE, .outer = chunk}
+                                     : (KyRawStack){.inner = chunk, .outer = KY_NONE};
 }
 
 /* import_rows.c. Ending a row drops it if it is before the scope's range, and then returns false.

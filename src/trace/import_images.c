@@ -14,6 +14,12 @@ void ky_import_volume(KyImporter *importer, const KyPathPair *event)
         KY_ARRAY_PUSH(&importer->volumes, volume);
 }
 
+/* An import of no subject has no code to name. */
+static bool wants_images(const KyImporter *importer)
+{
+    return ky_import_scope(importer)->subjects != 0;
+}
+
 /* What has been said so far of the image whose event comes next. */
 static KyImagePreface *preface_of(KyImporter *importer, uint32_t pid, uint64_t base)
 {
@@ -39,6 +45,8 @@ void ky_import_image_id(KyImporter *importer, const KyImageId *event)
 
 void ky_import_pdb_id(KyImporter *importer, const KyPdbId *event)
 {
+    if (!wants_images(importer))
+        return;
     KyImagePreface *preface = preface_of(importer, event->pid, event->base);
     preface->identity =
         ky_import_text(importer, ky_pdb_identity(event->guid.bytes, event->age).text);
@@ -53,11 +61,11 @@ uint32_t ky_import_path(KyImporter *importer, const char *path)
         const char *prefix = ky_trace_text(importer->trace, volume->nt_prefix);
         if (!ky_has_prefix(path, prefix))
             continue;
-        char *dos_path = ky_strdup_printf(
-            "%s%s", ky_trace_text(importer->trace, volume->dos_prefix), path + strlen(prefix));
-        const uint32_t text = ky_import_text(importer, dos_path);
-        free(dos_path);
-        return text;
+        KyText *dos_path = &importer->dos_path;
+        ky_text_reset(dos_path);
+        ky_text_append(dos_path, ky_trace_text(importer->trace, volume->dos_prefix));
+        ky_text_append(dos_path, path + strlen(prefix));
+        return ky_import_text(importer, ky_text_string(dos_path));
     }
     return ky_import_text(importer, path);
 }
@@ -103,6 +111,10 @@ static KyTraceImage describe(KyImporter *importer, const KyImageEvent *event)
 
 void ky_import_image(KyImporter *importer, const KyImageEvent *event)
 {
+    if (!wants_images(importer)) {
+        ky_import_process_of(importer, event->pid);
+        return;
+    }
     KyTrace *trace = importer->trace;
     KyTraceImage image = describe(importer, event);
     KyMap *bases = &importer->processes.items[image.process].images;

@@ -11,6 +11,8 @@ void ky_import_interrupt_name(KyImporter *importer, const KyInterruptName *event
 
 void ky_import_interrupt(KyImporter *importer, uint16_t cpu, const KyInterrupt *event)
 {
+    if (!ky_import_meets(importer, KY_SUBJECT_INTERRUPTS))
+        return;
     const int64_t from_ns = KY_MIN(ky_import_time(importer, event->start_ticks), importer->now_ns);
     if (!ky_import_wants(importer, KY_SUBJECT_INTERRUPTS, from_ns, importer->now_ns))
         return;

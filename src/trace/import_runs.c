@@ -145,6 +145,11 @@ static void arrive(KyImporter *importer, uint16_t cpu, const KySwitch *event)
     KyThreadImport *state = &importer->threads.items[thread];
     if (is_many_threads(event->new_tid))
         state->place = KY_PLACE_RUNNING;
+    if (!ky_import_meets(importer, KY_SUBJECT_RUNS) && state->wake_up == KY_NONE) {
+        state->place = KY_PLACE_RUNNING;
+        *processor_of(importer, cpu) = (KyProcessorImport){thread, KY_NONE, importer->now_ns};
+        return;
+    }
     allow_for_loss(importer, thread);
     KyTraceRun run = describe_wait(importer, thread, importer->now_ns);
     state->place = KY_PLACE_RUNNING;

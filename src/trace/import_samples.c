@@ -35,14 +35,15 @@ void ky_import_sample(KyImporter *importer, uint16_t cpu, const KySample *event)
     const uint32_t thread = ky_import_thread_of(importer, event->tid);
     if (!ky_import_wants(importer, KY_SUBJECT_SAMPLES, importer->now_ns, importer->now_ns))
         return;
-    const KyTraceSample sample = {.time_ns = importer->now_ns,
-                                  .weight_ns = importer->sample_weight_ns,
-                                  .label = ky_import_label_of_thread(importer, thread),
-                                  .stack = KY_NONE,
-                                  .cpu = cpu};
+    const KyTraceSample sample = {
+        .time_ns = importer->now_ns,
+        .weight_ns = importer->sample_weight_ns,
+        .label = ky_import_label_of_thread(importer, thread),
+        .frame = ky_pool_add(&importer->sample_addresses, &event->address, sizeof event->address),
+        .stack = KY_NONE,
+        .cpu = cpu};
     ky_import_expect_stack(importer, KY_SAMPLES, (uint32_t)trace->samples.count, cpu, event->tid);
     KY_ARRAY_PUSH(&trace->samples, sample);
-    KY_ARRAY_PUSH(&importer->sample_addresses, event->address);
 }
 
 void ky_import_finish_samples(KyImporter *importer)

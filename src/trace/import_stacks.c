@@ -14,9 +14,10 @@ enum { MAX_OWNERS = 1 << 17, MAX_TIES = 2048 };
 
 static void add_owner(KyImporter *importer, KyStackOwner owner)
 {
-    if (importer->owners.count == 2 * MAX_OWNERS) {
-        memcpy(importer->owners.items, importer->owners.items + MAX_OWNERS,
-               MAX_OWNERS * sizeof owner);
+    enum { DROPPED_AT_ONCE = MAX_OWNERS / 4 };
+    if (importer->owners.count == MAX_OWNERS + DROPPED_AT_ONCE) {
+        memmove(importer->owners.items, importer->owners.items + DROPPED_AT_ONCE,
+                MAX_OWNERS * sizeof owner);
         importer->owners.count = MAX_OWNERS;
     }
     KY_ARRAY_PUSH(&importer->owners, owner);
@@ -84,9 +85,11 @@ static const KyStackOwner *find_owner(const KyImporter *importer, uint32_t tid, 
 /* Returns false if the stack has that part already. */
 static bool add_part(KyImporter *importer, uint32_t *stack, bool is_outer, uint32_t part)
 {
-    KyRawStack raw = *stack == KY_NONE
-                         ? (KyRawStack){KY_NONE, KY_NONE}
-                         : *(const KyRawStack *)ky_pool_item(&importer->raw_stacks, *stack);
+    if (*stack == KY_NONE && part < KY_RAW_LONE_CHUNK) {
+        *stack = KY_RAW_LONE | (is_outer ? KY_RAW_LONE_OUTER : 0) | part;
+        return true;
+    }
+    KyRawStack raw = ky_import_parts(importer, *stack);
     uint32_t *slot = is_outer ? &raw.outer : &raw.inner;
     if (*slot != KY_NONE)
         return false;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "base/tick_scale.h"
 #include "event/event.h"
 #include "trace/address_space.h"
 #include "trace/importer.h"
@@ -142,8 +143,11 @@ typedef struct {
 struct KyImporter {
     KySink sink;
     KyTrace *trace;
+    uint32_t recent_threads[64]; /* by the hash of a tid: the row that it had when last asked */
+    KyTickScale scale;
     KyArena scratch;
-    int64_t now_ns; /* of the record being imported */
+    KyText dos_path; /* scratch too */
+    int64_t now_ns;  /* of the record being imported */
     KyMap anomalies, notices;
 
     KY_ARRAY(KyProcessImport) processes; /* these run parallel to the trace's rows */
@@ -159,7 +163,7 @@ struct KyImporter {
     KyGeneratedCodes codes;
     KyMap clr_modules; /* to their paths */
 
-    KY_ARRAY(uint64_t) sample_addresses;
+    KyPool sample_addresses; /* until the finish, a sample's frame is one of these */
     KY_ARRAY(KyStackOwner) owners;
     KyMap awaiting_user; /* by tid, the KyRowMentions that have only a kernel part so far */
     KyPool raw_chunks, raw_stacks;

@@ -31,6 +31,11 @@ uint32_t ky_import_add_process(KyImporter *importer, uint32_t pid)
     return (uint32_t)row;
 }
 
+static uint32_t *recent_thread(KyImporter *importer, uint32_t tid)
+{
+    return &importer->recent_threads[(tid ^ tid >> 6) % KY_COUNT_OF(importer->recent_threads)];
+}
+
 uint32_t ky_import_add_thread(KyImporter *importer, uint32_t tid)
 {
     KyTrace *trace = importer->trace;
@@ -41,7 +46,7 @@ uint32_t ky_import_add_thread(KyImporter *importer, uint32_t tid)
     const uint32_t process = tid == 0 ? ky_import_process_of(importer, 0) : KY_NONE;
     KY_ARRAY_PUSH(&importer->threads, state);
     KY_ARRAY_PUSH(&trace->threads, (KyTraceThread){process, tid, .life = unbounded});
-    return (uint32_t)row;
+    return *recent_thread(importer, tid) = (uint32_t)row;
 }
 
 uint32_t ky_import_process_of(KyImporter *importer, uint32_t pid)
@@ -52,8 +57,11 @@ uint32_t ky_import_process_of(KyImporter *importer, uint32_t pid)
 
 uint32_t ky_import_thread_of(KyImporter *importer, uint32_t tid)
 {
-    const uint32_t row = ky_import_find(&importer->tids, tid);
-    return row != KY_NONE ? row : ky_import_add_thread(importer, tid);
+    const KyTrace *trace = importer->trace;
+    uint32_t *row = recent_thread(importer, tid);
+    if (*row >= trace->threads.count || trace->threads.items[*row].tid != tid)
+        *row = ky_import_find(&importer->tids, tid);
+    return *row != KY_NONE ? *row : ky_import_add_thread(importer, tid);
 }
 
 /* Takes the end and the start that follow an exec for other readers' sake. */

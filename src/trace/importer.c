@@ -180,6 +180,7 @@ KyImporter *ky_importer_new(const KyClock *clock)
 {
     KyImporter *importer = KY_NEW(KyImporter);
     importer->sink.put = put;
+    importer->scale = ky_tick_scale(clock);
     importer->trace = KY_NEW(KyTrace);
     importer->trace->summary = (KyTraceSummary){
         .logfile = {.clock = *clock, .logger_name = ""},
@@ -190,6 +191,7 @@ KyImporter *ky_importer_new(const KyClock *clock)
     importer->trace->modules.item_bytes = sizeof(KyTraceModule);
     importer->trace->frames.item_bytes = sizeof(KyTraceFrame);
     importer->trace->schemas = ky_schemas_new();
+    importer->sample_addresses.item_bytes = sizeof(uint64_t);
     importer->raw_stacks.item_bytes = sizeof(KyRawStack);
     importer->first_switch_ns = importer->last_loss_ns = importer->unsampled_ns = KY_NULL;
     importer->preface.time_ns = importer->first_activity_ns = importer->ring_loss_ns = KY_NULL;
@@ -212,7 +214,7 @@ void ky_importer_free(KyImporter *importer)
     free(importer->codes.items);
     ky_map_clear(&importer->symbol_texts);
     ky_map_clear(&importer->clr_modules);
-    free(importer->sample_addresses.items);
+    ky_pool_clear(&importer->sample_addresses);
     free(importer->unsampled_polls.items);
     free(importer->owners.items);
     free(importer->idle_rows.items);
@@ -233,6 +235,7 @@ void ky_importer_free(KyImporter *importer)
     ky_pool_clear(&importer->raw_stacks);
     KY_ARRAY_CLEAR(&importer->loose_stacks);
     ky_arena_clear(&importer->scratch);
+    ky_text_clear(&importer->dos_path);
     ky_trace_free(importer->trace);
     free(importer);
 }

@@ -1,14 +1,27 @@
 /* Turns each row's addresses into frames, once all images and stack keys are known. */
 #include "trace/import.h"
 
+/* All that the frames of a chunk depend on. */
 typedef struct {
-    uint32_t chunk, question;
+    uint32_t process, epoch, caller;
+} Setting;
+
+typedef struct {
+    Setting setting;
+    uint32_t answer;
+} FirstAnswer;
+
+/* An answer is a stack plus one, or 0 until that is known. */
+typedef struct {
+    uint32_t chunk;
+    uint32_t question; /* KY_NONE for the chunk's first answer */
 } Step;
 
 typedef struct {
     KyImporter *importer;
     KyAddressSpaces *spaces;
-    KyPool questions; /* each chunk that was resolved, with all that its answer depends on */
+    FirstAnswer *first_answers; /* by chunk. Most are met in only one setting */
+    KyPool questions;           /* a setting and a chunk, for the rest */
     KY_ARRAY(uint32_t) answers;
     KY_ARRAY(Step) steps;
     uint32_t process, epoch;
@@ -56,25 +69,46 @@ static uint32_t resolve_chunk(const Resolver *resolver, uint32_t stack, uint32_t
     return stack;
 }
 
+static Step ask(Resolver *resolver, uint32_t caller, uint32_t chunk)
+{
+    const Setting setting = {resolver->process, resolver->epoch, caller};
+    FirstAnswer *first = &resolver->first_answers[chunk];
+    if (first->answer == 0)
+        first->setting = setting;
+    if (first->setting.process == setting.process && first->setting.epoch == setting.epoch &&
+        first->setting.caller == caller)
+        return (Step){chunk, KY_NONE};
+    const uint32_t question[] = {setting.process, setting.epoch, caller, chunk};
+    resolver->questions.item_bytes = sizeof question;
+    const uint32_t id = ky_pool_add(&resolver->questions, question, sizeof question);
+    if (id == resolver->answers.count)
+        KY_ARRAY_PUSH(&resolver->answers, 0);
+    return (Step){chunk, id};
+}
+
+static uint32_t *answer_of(const Resolver *resolver, Step step)
+{
+    return step.question == KY_NONE ? &resolver->first_answers[step.chunk].answer
+                                    : &resolver->answers.items[step.question];
+}
+
 /* Returns the stack that the part makes when `caller` has called it. */
 static uint32_t resolve_part(Resolver *resolver, uint32_t caller, uint32_t part)
 {
     uint32_t stack = caller;
     for (uint32_t chunk = innermost_chunk(resolver->importer, part); chunk != KY_NONE;
          chunk = chunk_at(resolver->importer, chunk)->caller) {
-        const uint32_t question[] = {resolver->process, resolver->epoch, caller, chunk};
-        resolver->questions.item_bytes = sizeof question;
-        const uint32_t id = ky_pool_add(&resolver->questions, question, sizeof question);
-        if (id < resolver->answers.count) {
-            stack = resolver->answers.items[id];
+        const Step step = ask(resolver, caller, chunk);
+        if (*answer_of(resolver, step) != 0) {
+            stack = *answer_of(resolver, step) - 1;
             break;
         }
-        KY_ARRAY_PUSH(&resolver->answers, KY_NONE);
-        KY_ARRAY_PUSH(&resolver->steps, (Step){chunk, id});
+        KY_ARRAY_PUSH(&resolver->steps, step);
     }
     while (resolver->steps.count > 0) {
         const Step step = resolver->steps.items[--resolver->steps.count];
-        stack = resolver->answers.items[step.question] = resolve_chunk(resolver, stack, step.chunk);
+        stack = resolve_chunk(resolver, stack, step.chunk);
+        *answer_of(resolver, step) = stack + 1;
     }
     return stack;
 }
@@ -119,16 +153,18 @@ static uint32_t resolve_stack(Resolver *resolver, uint32_t id, uint64_t address)
 {
     if (id == KY_NONE)
         return KY_NONE;
-    const KyRawStack *raw = ky_pool_item(&resolver->importer->raw_stacks, id);
-    if (!has_stale_key(resolver->importer, raw, address))
-        return resolve_part(resolver, resolve_part(resolver, KY_NONE, raw->outer), raw->inner);
+    const KyRawStack raw = ky_import_parts(resolver->importer, id);
+    if (!has_stale_key(resolver->importer, &raw, address))
+        return resolve_part(resolver, resolve_part(resolver, KY_NONE, raw.outer), raw.inner);
     resolver->importer->trace->stats[KY_STAT_STALE_STACK_KEYS]++;
     return KY_NONE;
 }
 
-static void resolve_sample(Resolver *resolver, uint64_t address, KyTraceSample *sample)
+static void resolve_sample(Resolver *resolver, KyTraceSample *sample)
 {
     KyTrace *trace = resolver->importer->trace;
+    const uint64_t address =
+        *(const uint64_t *)ky_pool_item(&resolver->importer->sample_addresses, sample->frame);
     move_to(resolver, sample->label, sample->time_ns);
     sample->stack = resolve_stack(resolver, sample->stack, address);
     sample->has_stack = sample->stack != KY_NONE;
@@ -139,6 +175,24 @@ static void resolve_sample(Resolver *resolver, uint64_t address, KyTraceSample *
         ky_trace_frame(trace, sample->frame)->module == KY_NONE;
     if (sample->stack == KY_NONE)
         sample->stack = ky_stacks_add(&trace->stacks, KY_NONE, sample->frame);
+}
+
+/* Answers lie all over memory, so each is sent for some rows ahead. */
+static void send_for_answer(const Resolver *resolver, uint32_t stack)
+{
+    if (stack != KY_NONE && stack & KY_RAW_LONE)
+        __builtin_prefetch(&resolver->first_answers[stack & KY_RAW_LONE_CHUNK]);
+}
+
+static void resolve_samples(Resolver *resolver, const KyCancel *cancel)
+{
+    enum { ROWS_AHEAD = 8 };
+    const KyTrace *trace = resolver->importer->trace;
+    for (size_t i = 0; i < trace->samples.count && !ky_cancel_requested(cancel); i++) {
+        if (i + ROWS_AHEAD < trace->samples.count)
+            send_for_answer(resolver, trace->samples.items[i + ROWS_AHEAD].stack);
+        resolve_sample(resolver, &trace->samples.items[i]);
+    }
 }
 
 static void resolve_rows(Resolver *resolver, KyTraceRowKind kind, const KyCancel *cancel)
@@ -158,20 +212,20 @@ void ky_import_finish_stacks(KyImporter *importer, const KyCancel *cancel)
 {
     KyTrace *trace = importer->trace;
     trace->stats[KY_STAT_UNDEFINED_STACK_KEYS] = importer->undefined_keys.count;
-    Resolver resolver = {.importer = importer,
-                         .spaces = ky_address_spaces_new(trace, &importer->codes)};
-    for (size_t i = 0; i < trace->samples.count && !ky_cancel_requested(cancel); i++)
-        resolve_sample(&resolver, importer->sample_addresses.items[i], &trace->samples.items[i]);
-    KY_ARRAY_CLEAR(&importer->sample_addresses);
+    KY_ARRAY_CLEAR(&importer->owners);
+    Resolver resolver = {importer, ky_address_spaces_new(trace, &importer->codes),
+                         .first_answers =
+                             ky_alloc(importer->raw_chunks.count, sizeof(FirstAnswer))};
+    resolve_samples(&resolver, cancel);
     for (KyTraceRowKind kind = 0; kind < KY_ROW_KIND_COUNT; kind++)
         resolve_rows(&resolver, kind, cancel);
     for (size_t i = 0; i < importer->loose_stacks.count && !ky_cancel_requested(cancel); i++) {
         const KyLooseStack *loose = &importer->loose_stacks.items[i];
         move_to(&resolver, loose->label, loose->time_ns);
-        const KyRawStack *raw = ky_pool_item(&importer->raw_stacks, loose->stack);
-        resolve_part(&resolver, KY_NONE, raw->inner);
+        resolve_part(&resolver, KY_NONE, ky_import_parts(importer, loose->stack).inner);
     }
     ky_address_spaces_free(resolver.spaces);
+    free(resolver.first_answers);
     ky_pool_clear(&resolver.questions);
     KY_ARRAY_CLEAR(&resolver.answers);
     KY_ARRAY_CLEAR(&resolver.steps);

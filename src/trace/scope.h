@@ -1,5 +1,5 @@
 /* How much of a trace to import. Processes, threads, images, names, marks, losses and the machine's
- * description are always whole.
+ * description are always whole, except that a scope of no subject has no images.
  */
 #pragma once
 

@@ -1,3 +1,4 @@
+#include "base/tick_scale.h"
 #include "tests/support/support.h"
 
 #include <time.h>
@@ -63,6 +64,25 @@ TEST(figures_read_as_people_write_them)
     assert_string_equal(ky_format_countdown(3723 * KY_NS_PER_SECOND).text, "1:02:03");
 }
 
+TEST(a_tick_scale_agrees_with_its_clock)
+{
+    static const int64_t frequencies[] = {1,        3,          1000,       2143632,
+                                          10000000, 1000000000, 2999999999, 100000000000};
+    uint64_t seed = 3;
+    for (size_t round = 0; round < 80000; round++) {
+        const KyClock clock = {frequencies[round % KY_COUNT_OF(frequencies)],
+                               round % 3 == 0 ? INT64_MIN : 12345};
+        const KyTickScale scale = ky_tick_scale(&clock);
+        const uint64_t bits =
+            (uint64_t)ky_test_random(&seed, UINT32_MAX) << 33 ^ ky_test_random(&seed, UINT32_MAX);
+        int64_t ticks = (int64_t)(bits >> ky_test_random(&seed, 64));
+        if (round % 5 == 0 && ticks > 0) /* a whole second, where rounding down would show */
+            ticks = ticks / 2 / clock.ticks_per_second * clock.ticks_per_second + 12345;
+        assert_int_equal(ky_tick_scale_elapsed_ns(&scale, ticks),
+                         ky_clock_elapsed_ns(&clock, ticks));
+    }
+}
+
 TEST(dates_agree_with_the_c_library)
 {
     uint64_t seed = 2;
@@ -93,6 +113,7 @@ int main(void)
         cmocka_unit_test(sizes_are_decimal_or_binary_as_written),
         cmocka_unit_test(integers_keep_to_their_range_and_never_overflow),
         cmocka_unit_test(figures_read_as_people_write_them),
+        cmocka_unit_test(a_tick_scale_agrees_with_its_clock),
         cmocka_unit_test(dates_agree_with_the_c_library),
         cmocka_unit_test(a_clock_converts_long_times_exactly_and_absurd_ones_safely),
     };

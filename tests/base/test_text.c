@@ -62,6 +62,27 @@ TEST(any_bytes_survive_a_trip_through_utf16)
     ky_arena_clear(&arena);
 }
 
+TEST(one_odd_character_comes_back_from_any_place_in_ascii)
+{
+    static const char *const odd[] = {"", "\x01", "\x7F", "\u00E9", "\u0100", "\u4100", "😀"};
+    KyArena arena = {0};
+    for (int round = 0; round < 20 * 20 * (int)KY_COUNT_OF(odd); round++) {
+        static const char letters[] = "abcdefghijklmnopqrst";
+        char *text = ky_strdup_printf("%.*s%s%.*s", round % 20, letters, odd[round / 400],
+                                      round / 20 % 20, letters);
+        uint8_t wide[128];
+        memset(wide, 'x', sizeof wide);
+        KyWriter writer = ky_writer(wide, sizeof wide);
+        ky_write_utf16(&writer, text, 100);
+        KyReader ended = ky_reader(wide, sizeof wide), field = ended;
+        assert_string_equal(ky_read_utf16(&ended, &arena), text);
+        assert_int_equal(ended.left_bytes, sizeof wide - writer.used_bytes);
+        assert_string_equal(ky_read_utf16_field(&field, writer.used_bytes / 2 - 1, &arena), text);
+        free(text);
+    }
+    ky_arena_clear(&arena);
+}
+
 TEST(text_without_a_terminator_fails_the_reader)
 {
     KyArena arena = {0};
@@ -101,6 +122,7 @@ int main(void)
         cmocka_unit_test(fitted_text_takes_exactly_its_columns),
         cmocka_unit_test(utf16_has_the_standard_bytes),
         cmocka_unit_test(any_bytes_survive_a_trip_through_utf16),
+        cmocka_unit_test(one_odd_character_comes_back_from_any_place_in_ascii),
         cmocka_unit_test(text_without_a_terminator_fails_the_reader),
         cmocka_unit_test(a_mistyped_choice_gets_the_nearest_and_a_wild_one_none),
         cmocka_unit_test(a_long_path_does_not_push_the_cause_out_of_an_error),

@@ -201,6 +201,43 @@ TEST(reading_goes_on_after_a_damaged_record)
     }
 }
 
+enum { LARGE_BUFFER = 256 * 1024, LARGE_COUNT = 10000 };
+
+/* A file whose one buffer of records is read in several parts. Returns where the records start. */
+static uint8_t *make_large_buffer(uint8_t *file)
+{
+    ky_test_etl_begin(&etl, 0, 2);
+    ky_test_etl_open_buffer(&etl, 0, 1);
+    memcpy(file, etl.data, BUFFER);
+    memcpy(file + LARGE_BUFFER, etl.data + BUFFER, HEADER);
+    const uint32_t size_bytes = LARGE_BUFFER, used_bytes = HEADER + LARGE_COUNT * RECORD;
+    memcpy(file, &size_bytes, 4);
+    memcpy(file + KY_TEST_LOGFILE_AT, &size_bytes, 4);
+    memcpy(file + LARGE_BUFFER, &size_bytes, 4);
+    memcpy(file + LARGE_BUFFER + KY_TEST_BUFFER_USED_AT, &used_bytes, 4);
+    etl.out = ky_writer(file + LARGE_BUFFER + HEADER, LARGE_BUFFER - HEADER);
+    for (int i = 0; i < LARGE_COUNT; i++)
+        ky_test_etl_record(&etl, 1 + i, i);
+    return etl.out.data;
+}
+
+TEST(damage_at_the_edge_of_a_part_of_a_large_buffer_costs_only_its_record)
+{
+    static uint8_t file[2 * LARGE_BUFFER];
+    const int edge = 64 * 1024 / RECORD;
+    for (int spoilt = edge - 2; spoilt <= edge + 2; spoilt++) {
+        for (int is_in_time = 0; is_in_time < 2; is_in_time++) {
+            make_large_buffer(file)[spoilt * RECORD + (is_in_time ? 12 : 3)] = 1;
+            assert_true(read_path(ky_test_write("test.etl", file, sizeof file)));
+            assert_int_equal(records.entries.count, LARGE_COUNT);
+            for (int i = 1; i < LARGE_COUNT; i++)
+                assert_int_equal(records.entries.items[i].record.time_ticks, i + (i > spoilt));
+            assert_int_equal(damage.damaged_record_count, 1);
+            assert_int_equal(damage.unread_bytes, RECORD);
+        }
+    }
+}
+
 TEST(reading_goes_on_after_a_damaged_buffer)
 {
     for (int is_compressed = 0; is_compressed <= 1; is_compressed++) {
@@ -325,6 +362,7 @@ int main(void)
         cmocka_unit_test(case_23_a_cut_compressed_buffer_gives_what_expands),
         cmocka_unit_test(case_21_an_open_buffer_counts_only_up_to_its_offset),
         cmocka_unit_test(reading_goes_on_after_a_damaged_record),
+        cmocka_unit_test(damage_at_the_edge_of_a_part_of_a_large_buffer_costs_only_its_record),
         cmocka_unit_test(reading_goes_on_after_a_damaged_buffer),
         cmocka_unit_test(a_size_that_leads_astray_loses_no_other_compressed_buffer),
         cmocka_unit_test(a_record_from_the_past_is_marked_late),

@@ -11,10 +11,26 @@ typedef enum { NO_LOG, TEXT_LOG, BINARY_LOG } Kind;
 
 /* Enough for a title and the start of a header in UTF-16. */
 enum { START_BYTES = 4 * KY_LOG_MAX_TITLE_BYTES };
+enum { SIGN_BYTES = 4 };
 
 const char *ky_log_format_name(KyLogFormat format)
 {
     return format == KY_LOG_CSV ? "csv" : format == KY_LOG_TSV ? "tsv" : "blg";
+}
+
+static bool read_start(KyFile *file, size_t bytes, KyText *start, KyError *error)
+{
+    KY_ARRAY_RESERVE(start, bytes + 1);
+    if (!ky_file_read_at(file, 0, start->items, bytes, &start->count, error))
+        return false;
+    start->items[start->count] = '\0';
+    return true;
+}
+
+/* A trace starts with the size of a buffer, whose lowest and highest bytes are 0. */
+static bool may_be_text(const KyText *sign)
+{
+    return sign->count < SIGN_BYTES || sign->items[0] != 0 || sign->items[SIGN_BYTES - 1] != 0;
 }
 
 static bool look_at(const char *path, Kind *kind, uint64_t *size_bytes, KyError *error)
@@ -24,13 +40,14 @@ static bool look_at(const char *path, Kind *kind, uint64_t *size_bytes, KyError 
         return false;
     *size_bytes = ky_file_size(file);
     KyText start = {0};
-    KY_ARRAY_RESERVE(&start, START_BYTES + 1);
-    bool is_read = ky_file_read_at(file, 0, start.items, START_BYTES, &start.count, error);
+    bool is_read = read_start(file, SIGN_BYTES, &start, error);
+    if (is_read && may_be_text(&start))
+        is_read = read_start(file, START_BYTES, &start, error);
     if (is_read) {
-        start.items[start.count] = '\0';
         KyHeaderPlace place;
         *kind = ky_blg_is_log(file) ? BINARY_LOG
-                : ky_text_decode(&start, NULL, NULL, NULL) && ky_log_find_header(&start, &place)
+                : may_be_text(&start) && ky_text_decode(&start, NULL, NULL, NULL) &&
+                        ky_log_find_header(&start, &place)
                     ? TEXT_LOG
                     : NO_LOG;
     }
