@@ -115,7 +115,10 @@ KyTable *ky_analysis_open_cancellable(const KyTrace *trace, const KyNames *names
     if (!kind)
         return NULL;
     KyTable *table = KY_NEW(KyTable);
-    *table = (KyTable){.schema = &kind->schema, .source = trace, .texts.base = &trace->texts};
+    *table = (KyTable){.schema = &kind->schema,
+                       .source = trace,
+                       .texts.base = &trace->texts,
+                       .read_batch = kind->read_batch};
     KyNames *stored = kind->name_columns && !names ? ky_names_load(trace, NULL) : NULL;
     const KyOpening opening = {kind, trace,
                                !kind->name_columns ? NULL

@@ -93,20 +93,3 @@ KyCell ky_module_cell(const KyTrace *trace, uint32_t frame)
     const uint32_t module = frame == KY_NONE ? KY_NONE : ky_trace_frame(trace, frame)->module;
     return module == KY_NONE ? KY_NULL : (KyCell)ky_trace_module(trace, module)->name;
 }
-
-KyCell ky_label_cell(const KyTrace *trace, uint32_t label_id, size_t column)
-{
-    if (label_id == KY_NONE)
-        return KY_NULL;
-    const KyTraceLabel *label = &trace->labels.items[label_id];
-    switch (column) {
-    case KY_LABEL_PID:
-        return ky_cell_from_id(label->pid);
-    case KY_LABEL_TID:
-        return ky_cell_from_id(label->tid);
-    case KY_LABEL_PROCESS:
-        return label->process_name;
-    default:
-        return label->thread_name;
-    }
-}

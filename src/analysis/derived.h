@@ -6,6 +6,7 @@
 #pragma once
 
 #include "analysis/tables.h"
+#include "table/batch.h"
 
 enum { KY_MAX_WORDS = 72 };
 
@@ -54,7 +55,22 @@ enum { KY_LABEL_PID, KY_LABEL_TID, KY_LABEL_PROCESS, KY_LABEL_THREAD, KY_LABEL_C
 /* clang-format on */
 
 /* The label may be KY_NONE. */
-KyCell ky_label_cell(const KyTrace *trace, uint32_t label, size_t column);
+static inline KyCell ky_label_cell(const KyTrace *trace, uint32_t label_id, size_t column)
+{
+    if (label_id == KY_NONE)
+        return KY_NULL;
+    const KyTraceLabel *label = &trace->labels.items[label_id];
+    switch (column) {
+    case KY_LABEL_PID:
+        return ky_cell_from_id(label->pid);
+    case KY_LABEL_TID:
+        return ky_cell_from_id(label->tid);
+    case KY_LABEL_PROCESS:
+        return label->process_name;
+    default:
+        return label->thread_name;
+    }
+}
 
 /* The columns that begin a table whose rows last a while and have an owner. */
 enum {

@@ -120,9 +120,12 @@ static void open_events(KyTable *table, const KyOpening *opening)
     ky_description_clear(&description);
 }
 
+KY_DEFINE_BATCH_READER(read_event, KY_COUNT_OF(event_columns))
+
 const KyTableKind ky_events_table = {
     {"events", "Each event of any provider, and the kernel's that no other table has",
      event_columns, KY_COUNT_OF(event_columns), TIME, TIME, read_event},
+    .read_batch = read_event_batch,
     .open = open_events,
     .rows = KY_ROWS_EVENTS,
     .subjects = KY_SUBJECT_EVENTS,

@@ -66,10 +66,13 @@ static KyCell read_commit(const KyTable *table, uint32_t row, size_t column)
                                          : ky_word_cell(table, FREED_BY + (size_t)commit->freed_by);
 }
 
+KY_DEFINE_BATCH_READER(read_commit, KY_COUNT_OF(commit_columns))
+
 const KyTableKind ky_virtual_memory_table = {
     {"virtual-memory",
      "Each range of memory that a process committed or mapped, until it was freed", commit_columns,
      KY_COUNT_OF(commit_columns), KY_SPAN_TIME, KY_SPAN_END, read_commit},
+    .read_batch = read_commit_batch,
     .open = open_allocations,
     .rows = KY_ROWS_VIRTUAL_MEMORY,
     .subjects = KY_SUBJECT_VIRTUAL_MEMORY,
@@ -88,9 +91,12 @@ static KyCell read_block(const KyTable *table, uint32_t row, size_t column)
     return block->heap == 0 ? KY_NULL : (KyCell)block->heap;
 }
 
+KY_DEFINE_BATCH_READER(read_block, KY_COUNT_OF(block_columns))
+
 const KyTableKind ky_heap_table = {
     {"heap", "Each block that a process took from a heap, until it was freed", block_columns,
      KY_COUNT_OF(block_columns), KY_SPAN_TIME, KY_SPAN_END, read_block},
+    .read_batch = read_block_batch,
     .open = open_allocations,
     .rows = KY_ROWS_HEAP,
     .subjects = KY_SUBJECT_HEAP,

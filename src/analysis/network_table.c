@@ -51,9 +51,12 @@ static void open_network(KyTable *table, const KyOpening *opening)
     derived->words[UDP] = ky_texts_add(&table->texts, "udp");
 }
 
+KY_DEFINE_BATCH_READER(read_transfer, KY_COUNT_OF(columns))
+
 const KyTableKind ky_network_table = {
     {"network", "Each send, receive and change of a connection, over TCP and UDP", columns,
      KY_COUNT_OF(columns), TIME, TIME, read_transfer},
+    .read_batch = read_transfer_batch,
     .open = open_network,
     .rows = KY_ROWS_NETWORK,
     .subjects = KY_SUBJECT_NETWORK,

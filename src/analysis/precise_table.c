@@ -85,9 +85,12 @@ static void open_switches(KyTable *table, const KyOpening *opening)
     }
 }
 
+KY_DEFINE_BATCH_READER(read_switch, KY_COUNT_OF(columns))
+
 const KyTableKind ky_precise_table = {
     {"cpu-precise", "Each time a thread got a processor, and its wait before that", columns,
      KY_COUNT_OF(columns), WAIT_START, KY_SPAN_END, read_switch},
+    .read_batch = read_switch_batch,
     .open = open_switches,
     .has_rows = has_switches,
     .subjects = KY_SUBJECT_RUNS | KY_SUBJECT_WAITS,

@@ -70,9 +70,12 @@ static void open_interrupts(KyTable *table, const KyOpening *opening)
     derived->words[KERNEL_WORD] = ky_texts_add(&table->texts, "[kernel]");
 }
 
+KY_DEFINE_BATCH_READER(read_interrupt, KY_COUNT_OF(interrupt_columns))
+
 const KyTableKind ky_interrupts_table = {
     {"interrupts", "Each interrupt, and each DPC or softirq", interrupt_columns,
      KY_COUNT_OF(interrupt_columns), TIME, END, read_interrupt},
+    .read_batch = read_interrupt_batch,
     .open = open_interrupts,
     .rows = KY_ROWS_INTERRUPTS,
     .subjects = KY_SUBJECT_INTERRUPTS,
@@ -88,9 +91,12 @@ static KyCell read_idle_state(const KyTable *table, uint32_t row, size_t column)
     return column == OWN ? level->value : read_stretch(&level->span, level->cpu, column);
 }
 
+KY_DEFINE_BATCH_READER(read_idle_state, KY_COUNT_OF(idle_columns))
+
 const KyTableKind ky_idle_table = {
     {"cpu-idle", "Each stretch that a processor spent in an idle state", idle_columns,
      KY_COUNT_OF(idle_columns), TIME, END, read_idle_state},
+    .read_batch = read_idle_state_batch,
     .rows = KY_ROWS_IDLE,
     .subjects = KY_SUBJECT_IDLE,
 };
@@ -105,9 +111,12 @@ static KyCell read_frequency(const KyTable *table, uint32_t row, size_t column)
                          : read_stretch(&level->span, level->cpu, column);
 }
 
+KY_DEFINE_BATCH_READER(read_frequency, KY_COUNT_OF(frequency_columns))
+
 const KyTableKind ky_frequency_table = {
     {"cpu-frequency", "Each stretch that a processor spent at one frequency", frequency_columns,
      KY_COUNT_OF(frequency_columns), TIME, END, read_frequency},
+    .read_batch = read_frequency_batch,
     .rows = KY_ROWS_FREQUENCY,
     .subjects = KY_SUBJECT_FREQUENCY,
 };

@@ -68,9 +68,12 @@ static void open_samples(KyTable *table, const KyOpening *opening)
     table->row_count = (uint32_t)trace->samples.count;
 }
 
+KY_DEFINE_BATCH_READER(read_sample, KY_COUNT_OF(columns))
+
 const KyTableKind ky_samples_table = {
     {"cpu-sampled", "Each sample of what a processor was running", columns, KY_COUNT_OF(columns),
      TIME, TIME, read_sample},
+    .read_batch = read_sample_batch,
     .open = open_samples,
     .has_rows = has_samples,
     .subjects = KY_SUBJECT_SAMPLES,

@@ -99,9 +99,12 @@ static void open_stretches(KyTable *table, const KyOpening *opening)
     }
 }
 
+KY_DEFINE_BATCH_READER(read_stretch, KY_COUNT_OF(columns))
+
 const KyTableKind ky_states_table = {
     {"thread-states", "Each stretch in which a thread ran, was ready, was blocked or slept",
      columns, KY_COUNT_OF(columns), KY_SPAN_TIME, KY_SPAN_END, read_stretch},
+    .read_batch = read_stretch_batch,
     .open = open_stretches,
     .has_rows = has_stretches,
     .subjects = KY_SUBJECT_RUNS | KY_SUBJECT_WAITS,

@@ -60,9 +60,12 @@ static void open_disk(KyTable *table, const KyOpening *opening)
     derived->words[KY_DISK_FLUSH] = ky_texts_add(&table->texts, "flush");
 }
 
+KY_DEFINE_BATCH_READER(read_disk, KY_COUNT_OF(disk_columns))
+
 const KyTableKind ky_disk_table = {
     {"disk", "Each request that a disk completed", disk_columns, KY_COUNT_OF(disk_columns),
      KY_SPAN_TIME, KY_SPAN_END, read_disk},
+    .read_batch = read_disk_batch,
     .open = open_disk,
     .rows = KY_ROWS_DISK,
     .subjects = KY_SUBJECT_DISK,
@@ -94,9 +97,12 @@ static void open_files(KyTable *table, const KyOpening *opening)
         derived->words[op] = ky_texts_add(&table->texts, ky_file_op_name(op));
 }
 
+KY_DEFINE_BATCH_READER(read_file, KY_COUNT_OF(file_columns))
+
 const KyTableKind ky_files_table = {
     {"files", "Each operation on a file, whether or not it reached a disk", file_columns,
      KY_COUNT_OF(file_columns), KY_SPAN_TIME, KY_SPAN_END, read_file},
+    .read_batch = read_file_batch,
     .open = open_files,
     .rows = KY_ROWS_FILES,
     .subjects = KY_SUBJECT_FILES,
@@ -118,9 +124,12 @@ static KyCell read_fault(const KyTable *table, uint32_t row, size_t column)
                                              fault->bytes, column);
 }
 
+KY_DEFINE_BATCH_READER(read_fault, KY_COUNT_OF(fault_columns))
+
 const KyTableKind ky_faults_table = {
     {"faults", "Each page fault that had to read a disk", fault_columns, KY_COUNT_OF(fault_columns),
      KY_SPAN_TIME, KY_SPAN_END, read_fault},
+    .read_batch = read_fault_batch,
     .rows = KY_ROWS_FAULTS,
     .subjects = KY_SUBJECT_FAULTS,
     .name_columns = ky_stack_column,

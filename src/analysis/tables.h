@@ -23,6 +23,8 @@ struct KyTableKind {
     /* A table with a row for each of the trace's of this kind may leave out either of those. */
     KyTraceRowKind rows;
 
+    KyBatchReader *read_batch; /* optional, for a table that can be large */
+
     uint32_t subjects;               /* KySubject */
     const char *const *name_columns; /* optional: those of names. A NULL ends them */
     bool depends_on_range;

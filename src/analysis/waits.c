@@ -2,8 +2,6 @@
 
 #include "event/kernel_events.h"
 
-enum { PREEMPTED = KY_WAIT_UNKNOWN + 1 };
-
 /* clang-format off */
 static const char *const windows_reasons[] = {
     "Executive", "FreePage", "PageIn", "PoolAllocation", "DelayExecution", "Suspended",
@@ -42,27 +40,11 @@ KyDerived *ky_derive_waits(KyTable *table, const KyOpening *opening, size_t own_
         derived->words[reason] =
             ky_texts_add(&table->texts, name ? name : ky_format_number(reason, 0).text);
     }
-    derived->words[PREEMPTED] = ky_texts_add(&table->texts, "Preempted");
+    derived->words[KY_WAIT_WORD_PREEMPTED] = ky_texts_add(&table->texts, "Preempted");
     for (size_t i = 0; i < trace->runs.count; i++)
         ky_derived_mark(derived, trace->runs.items[i].span.stack);
     for (size_t i = 0; has_waker_stacks && i < trace->wake_ups.count; i++)
         ky_derived_mark(derived, trace->wake_ups.items[i].stack);
     ky_derived_name(table, opening);
     return derived;
-}
-
-int64_t ky_run_ready_ns(const KyTrace *trace, const KyTraceRun *run)
-{
-    if (run->before != KY_BEFORE_WAIT)
-        return run->left_ns;
-    return run->wake_up == KY_NONE
-               ? run->span.from_ns
-               : KY_MAX(trace->wake_ups.items[run->wake_up].from_ns, run->left_ns);
-}
-
-KyCell ky_wait_reason_cell(const KyTable *table, const KyTraceRun *run)
-{
-    return run->before == KY_BEFORE_WAIT         ? ky_word_cell(table, run->wait_reason)
-           : run->before == KY_BEFORE_PREEMPTION ? ky_word_cell(table, PREEMPTED)
-                                                 : KY_NULL;
 }

@@ -45,6 +45,74 @@ void ky_groups_merge(KyGroups *groups, const KyPlan *plan, uint32_t group, const
         merge(plan, &plan->fields.items[plan->key_count + i], &totals[i], parts[i]);
 }
 
+/* A field's cells, and the totals that they go to. */
+typedef struct {
+    const KyCell *cells;
+    const uint32_t *groups;
+    size_t count;
+    KyTotal *totals;
+    size_t stride;
+} Batch;
+
+static KyTotal *total_of(Batch batch, size_t index)
+{
+    return &batch.totals[batch.groups[index] * batch.stride];
+}
+
+/* These three are merge() for its usual cases, with no branch that is hard to predict. */
+
+static void add_sums(Batch batch)
+{
+    for (size_t i = 0; i < batch.count; i++) {
+        KyTotal *total = total_of(batch, i);
+        const bool counts = batch.cells[i] != KY_NULL;
+        total->value = ky_cell_add(total->value, batch.cells[i] & -(KyCell)counts);
+        total->count += counts;
+    }
+}
+
+static void add_agreements(Batch batch)
+{
+    for (size_t i = 0; i < batch.count; i++) {
+        KyTotal *total = total_of(batch, i);
+        const KyCell agrees = -(KyCell)((total->count == 0) | (total->value == batch.cells[i]));
+        total->value = (batch.cells[i] & agrees) | (KY_NULL & ~agrees);
+        total->count++;
+    }
+}
+
+/* Flipping every bit makes a minimum of a maximum. Extremes soon stop changing. */
+static void add_extremes(Batch batch, bool is_maximum, bool counts_nulls)
+{
+    const KyCell flip = -(KyCell)is_maximum;
+    for (size_t i = 0; i < batch.count; i++) {
+        KyTotal *total = total_of(batch, i);
+        const KyCell cell = batch.cells[i];
+        if (cell == KY_NULL && !counts_nulls)
+            continue;
+        if (total->count++ == 0 || cell == KY_NULL ||
+            ((cell ^ flip) < (total->value ^ flip) && total->value != KY_NULL))
+            total->value = cell;
+    }
+}
+
+static void add_cells(const KyPlan *plan, const KyField *field, Batch batch)
+{
+    if (field->hides_mixed) {
+        add_agreements(batch);
+    } else if (!ky_column_type_is_integer(field->source_type)) {
+        for (size_t i = 0; i < batch.count; i++) {
+            const KyTotal part = {batch.cells[i],
+                                  batch.cells[i] != KY_NULL || field->is_open_ended};
+            merge(plan, field, total_of(batch, i), part);
+        }
+    } else if (field->aggregate == KY_AGGREGATE_MIN || field->aggregate == KY_AGGREGATE_MAX) {
+        add_extremes(batch, field->aggregate == KY_AGGREGATE_MAX, field->is_open_ended);
+    } else {
+        add_sums(batch);
+    }
+}
+
 static void add_batch(KyGroups *groups, const KyPlan *plan, const uint32_t *rows,
                       const uint32_t *ids, size_t count)
 {
@@ -57,13 +125,9 @@ static void add_batch(KyGroups *groups, const KyPlan *plan, const uint32_t *rows
                 totals[ids[i] * value_count].count++;
             continue;
         }
-        const bool counts_nulls = field.hides_mixed || field.is_open_ended;
         KyCell cells[KY_BATCH_ROWS];
         ky_plan_read_batch(plan, &field, rows, count, cells, 1);
-        for (size_t i = 0; i < count; i++) {
-            const KyTotal part = {cells[i], cells[i] != KY_NULL || counts_nulls};
-            merge(plan, &field, &totals[ids[i] * value_count], part);
-        }
+        add_cells(plan, &field, (Batch){cells, ids, count, totals, value_count});
     }
 }
 

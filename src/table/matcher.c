@@ -30,6 +30,12 @@ typedef struct {
     uint32_t first_fork, first_path;
 } Node;
 
+typedef struct {
+    KyCell cell;
+    uint32_t index; /* of its path, or KY_NONE */
+    bool is_set;
+} Recent;
+
 typedef KY_ARRAY(uint32_t) Numbers;
 
 struct KyMatcher {
@@ -46,6 +52,9 @@ struct KyMatcher {
     Numbers met_lists; /* as those, for each of these */
     size_t dense_count;
     Numbers list, open, found;
+
+    bool is_simple;     /* as ky_matcher_match_batch() needs it */
+    Recent recent[256]; /* by a cell's lowest bits */
 };
 
 /* What ky_cell_format() keeps of a real number. */
@@ -147,6 +156,21 @@ static bool add_path(KyMatcher *matcher, const KyRowPath *path, uint32_t index, 
     return true;
 }
 
+static bool is_simple(const KyMatcher *matcher, const KyRowPaths *paths)
+{
+    if (matcher->forks.count == 0)
+        return paths->count <= 1;
+    const Fork *fork = matcher->forks.items;
+    bool is_one_each = matcher->nodes.items[0].first_path == KY_NONE;
+    for (size_t i = 1; i < matcher->nodes.count; i++) {
+        const uint32_t path = matcher->nodes.items[i].first_path;
+        is_one_each &= path == KY_NONE || matcher->next_paths[path] == KY_NONE;
+    }
+    return is_one_each && matcher->forks.count == 1 && fork->way == BY_CELL &&
+           fork->clip_column == SIZE_MAX &&
+           matcher->table->schema->columns[fork->column].type != KY_COLUMN_REAL;
+}
+
 KyMatcher *ky_matcher_new(const KyTable *table, const KyRowPaths *paths, const KyQuery *query,
                           KyError *error)
 {
@@ -165,6 +189,7 @@ KyMatcher *ky_matcher_new(const KyTable *table, const KyRowPaths *paths, const K
             return NULL;
         }
     }
+    matcher->is_simple = is_simple(matcher, paths);
     return matcher;
 }
 
@@ -264,4 +289,28 @@ size_t ky_matcher_match(KyMatcher *matcher, uint32_t row, const uint32_t **index
     }
     *indexes = matcher->found.items;
     return matcher->found.count;
+}
+
+bool ky_matcher_match_batch(KyMatcher *matcher, const uint32_t *rows, size_t count,
+                            uint32_t *indexes)
+{
+    if (!matcher->is_simple)
+        return false;
+    if (matcher->forks.count == 0) {
+        for (size_t i = 0; i < count; i++)
+            indexes[i] = matcher->nodes.items[0].first_path;
+        return true;
+    }
+    KyCell cells[KY_BATCH_ROWS];
+    ky_table_read_batch(matcher->table, rows, count, matcher->forks.items->column, cells, 1);
+    for (size_t i = 0; i < count; i++) {
+        Recent *recent = &matcher->recent[(uint64_t)cells[i] % KY_COUNT_OF(matcher->recent)];
+        if (recent->cell != cells[i] || !recent->is_set) {
+            const uint32_t node = follow(matcher, 0, cells[i]);
+            *recent = (Recent){
+                cells[i], node == KY_NONE ? KY_NONE : matcher->nodes.items[node].first_path, true};
+        }
+        indexes[i] = recent->index;
+    }
+    return true;
 }

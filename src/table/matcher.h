@@ -17,3 +17,9 @@ void ky_matcher_free(KyMatcher *matcher); /* accepts NULL */
 /* Returns how many paths have the row. Their indexes, in no order, are valid until the next call.
  */
 size_t ky_matcher_match(KyMatcher *matcher, uint32_t row, const uint32_t **indexes);
+
+/* Far quicker, for up to KY_BATCH_ROWS rows: sets the index of each one's path, or KY_NONE. Returns
+ * false, and does nothing, unless the paths are different values of one column, or one empty path.
+ */
+bool ky_matcher_match_batch(KyMatcher *matcher, const uint32_t *rows, size_t count,
+                            uint32_t *indexes);

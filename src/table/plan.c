@@ -255,6 +255,21 @@ size_t ky_plan_last_stack_key(const KyPlan *plan)
 void ky_plan_read_batch(const KyPlan *plan, const KyField *field, const uint32_t *rows,
                         size_t count, KyCell *cells, size_t stride)
 {
-    for (size_t i = 0; i < count; i++)
-        cells[i * stride] = ky_plan_read(plan, field, rows[i]);
+    ky_table_read_batch(plan->table, rows, count, field->column, cells, stride);
+    if (field->clip_column == SIZE_MAX)
+        return;
+    if (!ky_plan_has_range(plan)) {
+        for (size_t i = 0; i < count; i++) {
+            if ((uint64_t)cells[i * stride] > (uint64_t)KY_NULL) /* negative */
+                cells[i * stride] = 0;
+        }
+        return;
+    }
+    KyCell starts[KY_BATCH_ROWS];
+    ky_table_read_batch(plan->table, rows, count, field->clip_column, starts, 1);
+    const int64_t from_ns = plan->from_ns, to_ns = plan->to_ns;
+    for (size_t i = 0; i < count; i++) {
+        if (cells[i * stride] != KY_NULL)
+            cells[i * stride] = ky_cell_clip(cells[i * stride], starts[i], from_ns, to_ns);
+    }
 }

@@ -63,6 +63,17 @@ static inline bool ky_plan_is_tree(const KyPlan *plan)
     return ky_shape_is_tree(plan->shape);
 }
 
+static inline bool ky_plan_has_range(const KyPlan *plan)
+{
+    return plan->from_ns != INT64_MIN || plan->to_ns != INT64_MAX;
+}
+
+/* Whether cells of the type are in the order of plain integers. */
+static inline bool ky_column_type_is_integer(KyColumnType type)
+{
+    return ky_column_type_is_number(type) && type != KY_COLUMN_REAL;
+}
+
 static inline size_t ky_plan_value_count(const KyPlan *plan)
 {
     return plan->fields.count - plan->key_count;

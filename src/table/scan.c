@@ -21,14 +21,21 @@ KyScan *ky_scan_new(const KyTable *table, const KyQuery *query, const KyCancel *
     return NULL;
 }
 
+size_t ky_scan_next_batch(KyScan *scan, const uint32_t **rows)
+{
+    *rows = scan->rows;
+    scan->count = scan->taken_count = 0;
+    while (scan->count == 0 && scan->next_row < scan->plan.table->row_count &&
+           !ky_cancel_requested(scan->cancel))
+        scan->count = ky_plan_select_batch(&scan->plan, &scan->next_row, scan->rows);
+    return scan->count;
+}
+
 uint32_t ky_scan_next(KyScan *scan)
 {
-    while (scan->taken_count == scan->count) {
-        if (scan->next_row == scan->plan.table->row_count || ky_cancel_requested(scan->cancel))
-            return KY_NONE;
-        scan->count = ky_plan_select_batch(&scan->plan, &scan->next_row, scan->rows);
-        scan->taken_count = 0;
-    }
+    const uint32_t *rows;
+    if (scan->taken_count == scan->count && ky_scan_next_batch(scan, &rows) == 0)
+        return KY_NONE;
     return scan->rows[scan->taken_count++];
 }
 

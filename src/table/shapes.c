@@ -3,6 +3,11 @@
 
 #include "table/groups.h"
 
+/* The group that a stack has under one node of a tree. */
+typedef struct {
+    uint32_t top, group; /* the second is plus one, or 0 */
+} Frame;
+
 typedef struct {
     const KyPlan *plan;
     KyGroups *groups;
@@ -16,6 +21,12 @@ typedef struct {
     KyCell *keys;                   /* of the inclusive group being reached */
     KY_ARRAY(uint32_t) last_merged; /* for each inclusive group, a flat one */
     KY_ARRAY(uint32_t) new_stacks;
+
+    /* A tree is made one trunk at a time: a node of the keys before the first stack. That keeps its
+     * memory together, and lets an array stand in for hashing that stack's frames. */
+    uint32_t trunk_level_count;
+    Frame *frames;                 /* by stack */
+    KY_ARRAY(uint32_t) identified; /* the group of each of a tree's identities */
 } Spreader;
 
 static bool is_stack(const Spreader *spreader, size_t key)
@@ -97,19 +108,26 @@ static KyCell anchor_of(uint32_t ancestor, size_t level)
     return (KyCell)((uint64_t)level << 32 | ancestor);
 }
 
-static uint32_t reach(Spreader *spreader, const KyCell identity[2], KyBranch branch, KyCell value)
+static uint32_t add_node(Spreader *spreader, KyBranch branch, KyCell value)
 {
     KyGroups *groups = spreader->groups;
-    const uint32_t group = ky_tuples_add(&spreader->identities, identity);
-    if (group < groups->count)
-        return group;
     const size_t key_count = spreader->plan->key_count;
     KyCell *keys = add_group(spreader);
     for (size_t i = 0; i < key_count; i++)
         keys[i] = i < branch.level ? groups->keys.items[branch.parent * key_count + i] : KY_NULL;
     keys[branch.level] = value;
     KY_ARRAY_PUSH(&groups->branches, branch);
-    return group;
+    return groups->count - 1;
+}
+
+static uint32_t reach(Spreader *spreader, const KyCell identity[2], KyBranch branch, KyCell value)
+{
+    const uint32_t id = ky_tuples_add(&spreader->identities, identity);
+    if (id == spreader->identified.count) {
+        const uint32_t group = add_node(spreader, branch, value);
+        KY_ARRAY_PUSH(&spreader->identified, group);
+    }
+    return spreader->identified.items[id];
 }
 
 static uint32_t reach_child(Spreader *spreader, uint32_t parent, uint32_t level, KyCell value)
@@ -118,22 +136,37 @@ static uint32_t reach_child(Spreader *spreader, uint32_t parent, uint32_t level,
     return reach(spreader, identity, (KyBranch){parent, level}, value);
 }
 
+static uint32_t find_frame(const Spreader *spreader, uint32_t top, uint32_t level, uint32_t stack)
+{
+    if (level == spreader->trunk_level_count)
+        return spreader->frames[stack].top == top ? spreader->frames[stack].group - 1 : KY_NONE;
+    const uint32_t id =
+        ky_tuples_find(&spreader->identities, (KyCell[]){anchor_of(top, level), stack});
+    return id == KY_NONE ? KY_NONE : spreader->identified.items[id];
+}
+
+static uint32_t add_frame(Spreader *spreader, uint32_t top, KyBranch branch, uint32_t stack)
+{
+    const KyCell name = node_of(spreader, stack).frame;
+    if (branch.level != spreader->trunk_level_count)
+        return reach(spreader, (KyCell[]){anchor_of(top, branch.level), stack}, branch, name);
+    const uint32_t group = add_node(spreader, branch, name);
+    spreader->frames[stack] = (Frame){top, group + 1};
+    return group;
+}
+
 /* A frame is known by its stack, so only the frames that no earlier stack had are walked. */
 static uint32_t descend_calls(Spreader *spreader, uint32_t top, uint32_t level)
 {
-    KyCell identity[] = {anchor_of(top, level), spreader->flat_keys[level]};
     uint32_t group = KY_NONE;
-    while (identity[1] != KY_NONE &&
-           (group = ky_tuples_find(&spreader->identities, identity)) == KY_NONE) {
-        KY_ARRAY_PUSH(&spreader->new_stacks, (uint32_t)identity[1]);
-        identity[1] = node_of(spreader, (uint32_t)identity[1]).caller;
-    }
+    for (uint32_t stack = (uint32_t)spreader->flat_keys[level];
+         stack != KY_NONE && (group = find_frame(spreader, top, level, stack)) == KY_NONE;
+         stack = node_of(spreader, stack).caller)
+        KY_ARRAY_PUSH(&spreader->new_stacks, stack);
     group = group == KY_NONE ? top : group;
-    while (spreader->new_stacks.count > 0) {
-        const uint32_t stack = spreader->new_stacks.items[--spreader->new_stacks.count];
-        identity[1] = stack;
-        group = reach(spreader, identity, (KyBranch){group, level}, node_of(spreader, stack).frame);
-    }
+    while (spreader->new_stacks.count > 0)
+        group = add_frame(spreader, top, (KyBranch){group, level},
+                          spreader->new_stacks.items[--spreader->new_stacks.count]);
     add_self(spreader, group);
     return group;
 }
@@ -149,11 +182,10 @@ static uint32_t descend_callers(Spreader *spreader, uint32_t group, uint32_t lev
     return group;
 }
 
-static void spread_to_leaf(Spreader *spreader)
+static void spread_to_leaf(Spreader *spreader, uint32_t group)
 {
     const KyPlan *plan = spreader->plan;
-    uint32_t group = KY_NONE;
-    for (uint32_t level = 0; level < plan->key_count; level++) {
+    for (uint32_t level = spreader->trunk_level_count; level < plan->key_count; level++) {
         if (!is_stack(spreader, level))
             group = reach_child(spreader, group, level, spreader->flat_keys[level]);
         else if (plan->shape == KY_SHAPE_TREE)
@@ -162,6 +194,72 @@ static void spread_to_leaf(Spreader *spreader)
             group = descend_callers(spreader, group, level);
     }
     ky_groups_merge(spreader->groups, plan, group, spreader->flat_totals);
+}
+
+/* Returns false if the work is to stop. */
+static bool take_flat_group(Spreader *spreader, const KyGroups *flat, uint32_t group,
+                            const KyCancel *cancel)
+{
+    spreader->flat_group = group;
+    spreader->flat_keys = flat->keys.items + group * spreader->plan->key_count;
+    spreader->flat_totals = ky_groups_totals(flat, spreader->plan, group);
+    return spreader->groups->count <= spreader->plan->group_limit && !ky_cancel_requested(cancel);
+}
+
+/* Returns each flat group's trunk plus one, which is 0 if no key comes before a stack. */
+static uint32_t *grow_trunks(Spreader *spreader, const KyGroups *flat, const KyCancel *cancel)
+{
+    uint32_t *trunks = ky_alloc(flat->count, sizeof *trunks);
+    for (uint32_t i = 0; i < flat->count && take_flat_group(spreader, flat, i, cancel); i++) {
+        for (uint32_t level = 0; level < spreader->trunk_level_count; level++)
+            trunks[i] = reach_child(spreader, trunks[i] - 1, level, spreader->flat_keys[level]) + 1;
+    }
+    return trunks;
+}
+
+static uint32_t *sort_by_trunk(const uint32_t *trunks, uint32_t count, uint32_t highest_trunk)
+{
+    uint32_t *places = ky_alloc((size_t)highest_trunk + 2, sizeof *places);
+    uint32_t *order = ky_alloc(count, sizeof *order);
+    for (uint32_t i = 0; i < count; i++)
+        places[trunks[i] + 1]++;
+    for (uint32_t trunk = 0; trunk < highest_trunk; trunk++)
+        places[trunk + 1] += places[trunk];
+    for (uint32_t i = 0; i < count; i++)
+        order[places[trunks[i]]++] = i;
+    free(places);
+    return order;
+}
+
+static void make_tree(Spreader *spreader, const KyGroups *flat, const KyCancel *cancel)
+{
+    enum { GROUPS_AHEAD = 8 };
+    const KyPlan *plan = spreader->plan;
+    KyGroups *groups = spreader->groups;
+    while (spreader->trunk_level_count < plan->key_count &&
+           plan->fields.items[spreader->trunk_level_count].source_type != KY_COLUMN_STACK)
+        spreader->trunk_level_count++;
+    spreader->frames =
+        ky_alloc(spreader->has_selves ? plan->table->stacks.count : 0, sizeof(Frame));
+    uint32_t *trunks = grow_trunks(spreader, flat, cancel);
+    uint32_t *order = sort_by_trunk(trunks, flat->count, groups->count);
+    for (uint32_t i = 0; i < flat->count && take_flat_group(spreader, flat, order[i], cancel);
+         i++) {
+        const uint32_t ahead = order[KY_MIN(i + GROUPS_AHEAD, flat->count - 1)];
+        __builtin_prefetch(&trunks[ahead]);
+        __builtin_prefetch(flat->keys.items + (ahead + 1) * plan->key_count - 1);
+        __builtin_prefetch(ky_groups_totals(flat, plan, ahead));
+        __builtin_prefetch(ky_groups_totals(flat, plan, ahead + 1));
+        spread_to_leaf(spreader, trunks[order[i]] - 1);
+    }
+    for (uint32_t group = groups->count; group-- > 0;) {
+        const uint32_t parent = ky_groups_parent(groups, group);
+        if (parent != KY_NONE)
+            ky_groups_merge(groups, plan, parent, ky_groups_totals(groups, plan, group));
+    }
+    free(order);
+    free(trunks);
+    free(spreader->frames);
 }
 
 void ky_groups_reshape(KyGroups *groups, const KyGroups *flat, const KyPlan *plan,
@@ -173,23 +271,13 @@ void ky_groups_reshape(KyGroups *groups, const KyGroups *flat, const KyPlan *pla
                          .identities.width = is_tree ? 2 : plan->key_count,
                          .has_selves = ky_plan_last_stack_key(plan) != SIZE_MAX,
                          .keys = ky_alloc(plan->key_count, sizeof(KyCell))};
-    for (uint32_t i = 0;
-         i < flat->count && groups->count <= plan->group_limit && !ky_cancel_requested(cancel);
-         i++) {
-        spreader.flat_group = i;
-        spreader.flat_keys = flat->keys.items + i * plan->key_count;
-        spreader.flat_totals = ky_groups_totals(flat, plan, i);
-        if (is_tree)
-            spread_to_leaf(&spreader);
-        else
-            spread_inclusive(&spreader, 0, false);
-    }
-    for (uint32_t group = groups->count; is_tree && group-- > 0;) {
-        const uint32_t parent = ky_groups_parent(groups, group);
-        if (parent != KY_NONE)
-            ky_groups_merge(groups, plan, parent, ky_groups_totals(groups, plan, group));
-    }
+    if (is_tree)
+        make_tree(&spreader, flat, cancel);
+    for (uint32_t i = 0; !is_tree && i < flat->count && take_flat_group(&spreader, flat, i, cancel);
+         i++)
+        spread_inclusive(&spreader, 0, false);
     ky_tuples_clear(&spreader.identities);
+    KY_ARRAY_CLEAR(&spreader.identified);
     KY_ARRAY_CLEAR(&spreader.last_merged);
     KY_ARRAY_CLEAR(&spreader.new_stacks);
     free(spreader.keys);

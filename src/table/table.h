@@ -52,6 +52,10 @@ typedef struct {
     KyCell (*read)(const KyTable *table, uint32_t row, size_t column);
 } KySchema;
 
+/* Reads the rows' cells into every stride-th one. */
+typedef void KyBatchReader(const KyTable *table, const uint32_t *rows, size_t count, size_t column,
+                           KyCell *cells, size_t stride);
+
 struct KyTable {
     const KySchema *schema;
     uint32_t row_count;
@@ -68,6 +72,8 @@ struct KyTable {
         const KyCell *times_ns; /* borrowed; else NULL */
         int64_t from_ns, to_ns;
     } work;
+
+    KyBatchReader *read_batch; /* optional: as the schema's `read`, only faster. See batch.h */
 };
 
 void ky_table_free(KyTable *table); /* accepts NULL */
@@ -113,6 +119,15 @@ static inline KyCell ky_cell_add(KyCell a, KyCell b)
     return sum;
 }
 
+/* How much of a duration, which is not null, is in the range. */
+static inline KyCell ky_cell_clip(KyCell duration, KyCell start, int64_t from_ns, int64_t to_ns)
+{
+    const int64_t start_ns = start == KY_NULL ? 0 : start, end_ns = ky_cell_add(start_ns, duration);
+    from_ns = KY_MAX(start_ns, from_ns);
+    to_ns = KY_MIN(end_ns, to_ns);
+    return to_ns > from_ns ? to_ns - from_ns : 0;
+}
+
 /* The cell, or if there is a column to clip it from, how much of that duration is in the range. */
 static inline KyCell ky_table_clipped_cell(const KyTable *table, uint32_t row, size_t column,
                                            size_t clip_column, int64_t from_ns, int64_t to_ns)
@@ -120,11 +135,7 @@ static inline KyCell ky_table_clipped_cell(const KyTable *table, uint32_t row, s
     const KyCell cell = ky_table_cell(table, row, column);
     if (clip_column == SIZE_MAX || cell == KY_NULL)
         return cell;
-    const KyCell start = ky_table_cell(table, row, clip_column);
-    const int64_t start_ns = start == KY_NULL ? 0 : start, end_ns = ky_cell_add(start_ns, cell);
-    from_ns = KY_MAX(start_ns, from_ns);
-    to_ns = KY_MIN(end_ns, to_ns);
-    return to_ns > from_ns ? to_ns - from_ns : 0;
+    return ky_cell_clip(cell, ky_table_cell(table, row, clip_column), from_ns, to_ns);
 }
 
 /* Whether any of the row's time or work is in the range. */

@@ -1,10 +1,7 @@
 /* Interns rows of cells that all have one width, a batch at a time. Private to this folder. */
 #pragma once
 
-#include "table/table.h"
-
-/* Rows go through the pivot so many at a time, a column after the other. */
-enum { KY_BATCH_ROWS = 512 };
+#include "table/batch.h"
 
 typedef KY_ARRAY(KyCell) KyCells;
 

@@ -31,7 +31,8 @@ static void add_part(KyTally *tally, double value, double weight)
     tally->weight += weight;
 }
 
-static void add_span(KyTally *tallies, const KyBuckets *buckets, KyTimeRange span, double value)
+static inline void add_span(KyTally *tallies, const KyBuckets *buckets, KyTimeRange span,
+                            double value)
 {
     const size_t first = ky_buckets_at(buckets, span.from_ns);
     const size_t last = ky_buckets_at(buckets, span.to_ns);
@@ -100,6 +101,12 @@ void ky_gatherer_add(KyGatherer *gatherer, const KyBuckets *buckets, const KyRec
             span.from_ns == INT64_MIN || span.to_ns == INT64_MAX ||
             (reckoning->type == KY_COLUMN_DURATION && reckoning->timing == KY_TIMING_BETWEEN);
         const KyTimeRange whole = is_all_inside ? inside : span;
+        const size_t first = ky_buckets_at(buckets, inside.from_ns);
+        if (reckoning->drawing == KY_DRAW_AMOUNT && whole.from_ns == inside.from_ns &&
+            whole.to_ns == inside.to_ns && ky_buckets_at(buckets, inside.to_ns) == first) {
+            gatherer->tallies[first].sum += value; /* nearly every row of a large table */
+            return;
+        }
         if (reckoning->drawing == KY_DRAW_AMOUNT)
             value /= (double)((uint64_t)whole.to_ns - (uint64_t)whole.from_ns) * buckets->per_ns;
         add_span(gatherer->tallies, buckets, inside, value);

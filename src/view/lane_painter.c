@@ -26,7 +26,7 @@ KyLanePainter *ky_lane_painter_new(KyLanes *lanes, const KyBuckets *buckets)
     return painter;
 }
 
-static Spot *spot_at(KyLanePainter *painter, uint32_t lane, int64_t time_ns)
+static inline Spot *spot_at(KyLanePainter *painter, uint32_t lane, int64_t time_ns)
 {
     uint32_t *index =
         &painter

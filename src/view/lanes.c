@@ -11,10 +11,10 @@
 
 enum { USUAL_LANE_COUNT = 200 };
 
-enum { TIME, END, PID, TID, PROCESS, THREAD, STATE, WAKER, COLUMN_COUNT };
+enum { TIME, END, PID, TID, STATE, WAKER, PROCESS, THREAD, COLUMN_COUNT };
 
-static const char *const column_names[] = {"time_ms", "end_ms", "pid",   "tid",
-                                           "process", "thread", "state", "waker_tid"};
+static const char *const column_names[] = {"time_ms", "end_ms",    "pid",     "tid",
+                                           "state",   "waker_tid", "process", "thread"};
 
 typedef struct {
     KyCell pid, tid;
@@ -30,7 +30,8 @@ typedef struct {
     KyBuckets buckets;
     KyQuery query;
     KY_ARRAY(Thread) threads;
-    KyMap indexes; /* of threads, by pid and tid */
+    KyMap indexes;         /* of threads, by pid and tid */
+    uint32_t recent[1024]; /* a likely one of those, by a tid's lowest bits */
     KyMap lanes_by_tid;
 } Laner;
 
@@ -56,42 +57,85 @@ static uint64_t thread_key(KyCell pid, KyCell tid)
     return (uint64_t)pid << 32 | (uint32_t)tid;
 }
 
-static KyTimeRange read_times(const Laner *laner, uint32_t row)
+/* The cells of a batch of rows, without the names. */
+typedef struct {
+    const uint32_t *rows;
+    KyCell cells[PROCESS][KY_BATCH_ROWS];
+} Batch;
+
+/* Reads the columns before that one. Returns how many rows there are, or 0 at the end. */
+static size_t read_next(const Laner *laner, KyScan *scan, size_t end_column, Batch *batch)
 {
-    const KyCell end = read_cell(laner, row, END);
-    return (KyTimeRange){read_cell(laner, row, TIME), end == KY_NULL ? INT64_MAX : end};
+    const size_t count = scan ? ky_scan_next_batch(scan, &batch->rows) : 0;
+    for (size_t i = 0; i < end_column; i++)
+        ky_table_read_batch(laner->table, batch->rows, count, laner->columns[i], batch->cells[i],
+                            1);
+    return count;
 }
 
-static bool read_span(const Laner *laner, uint32_t row, KyLaneSpan *span)
+static KyTimeRange times_of(const Batch *batch, size_t index)
 {
-    const KyCell text = read_cell(laner, row, STATE);
-    KyLaneState state = 0;
-    while (state < KY_LANE_STATE_COUNT && (text == KY_NULL || laner->state_texts[state] != text))
-        state++;
-    KyTimeRange times = read_times(laner, row);
-    if (state == KY_LANE_STATE_COUNT || !ky_buckets_clip(&laner->buckets, &times))
+    const KyCell end = batch->cells[END][index];
+    return (KyTimeRange){batch->cells[TIME][index], end == KY_NULL ? INT64_MAX : end};
+}
+
+static inline bool span_of(const Laner *laner, const Batch *batch, size_t index, KyLaneSpan *span)
+{
+    const KyCell text = batch->cells[STATE][index];
+    unsigned found = 0; /* a state plus one, found with no branch, since nothing predicts it */
+    for (unsigned state = 0; state < KY_LANE_STATE_COUNT; state++)
+        found += (laner->state_texts[state] == text) * (state + 1);
+    KyTimeRange times = times_of(batch, index);
+    if (text == KY_NULL || found == 0 || !ky_buckets_clip(&laner->buckets, &times))
         return false;
-    *span = (KyLaneSpan){times.from_ns, times.to_ns, state, row};
+    *span = (KyLaneSpan){times.from_ns, times.to_ns, (KyLaneState)(found - 1), batch->rows[index]};
     return true;
+}
+
+/* Returns the thread's index, or KY_NONE. */
+static inline uint32_t find_thread(Laner *laner, KyCell pid, KyCell tid)
+{
+    uint32_t *recent = &laner->recent[(uint64_t)tid % KY_COUNT_OF(laner->recent)];
+    const Thread *threads = laner->threads.items;
+    if (*recent >= laner->threads.count || threads[*recent].tid != tid ||
+        threads[*recent].pid != pid) {
+        const KyMapEntry *entry = ky_map_find(&laner->indexes, thread_key(pid, tid));
+        *recent = entry ? (uint32_t)entry->number : KY_NONE;
+    }
+    return *recent;
+}
+
+static void index_thread(Laner *laner, size_t index)
+{
+    const Thread *thread = &laner->threads.items[index];
+    ky_map_insert(&laner->indexes, thread_key(thread->pid, thread->tid))->number = index;
+}
+
+static void count_row(Laner *laner, const Batch *batch, size_t index)
+{
+    const KyCell pid = batch->cells[PID][index], tid = batch->cells[TID][index];
+    KyLaneSpan span;
+    if (pid == 0 || tid == KY_NULL || !span_of(laner, batch, index, &span))
+        return; /* Idle is on many processors at once */
+    size_t found = find_thread(laner, pid, tid);
+    if (found == KY_NONE) {
+        found = laner->threads.count;
+        KY_ARRAY_PUSH(&laner->threads, (Thread){.pid = pid, .tid = tid});
+        index_thread(laner, found);
+    }
+    Thread *thread = &laner->threads.items[found];
+    thread->last_row = span.table_row;
+    thread->state_ns[span.state] =
+        ky_cell_add(thread->state_ns[span.state], span.to_ns - span.from_ns);
 }
 
 static bool list_threads(Laner *laner, const KyCancel *cancel, KyError *error)
 {
     KyScan *scan = ky_scan_new(laner->table, &laner->query, cancel, error);
-    for (uint32_t row; scan && (row = ky_scan_next(scan)) != KY_NONE;) {
-        const KyCell pid = read_cell(laner, row, PID), tid = read_cell(laner, row, TID);
-        KyLaneSpan span;
-        if (pid == 0 || tid == KY_NULL || !read_span(laner, row, &span))
-            continue; /* Idle is on many processors at once */
-        KyMapEntry *entry = ky_map_insert(&laner->indexes, thread_key(pid, tid));
-        if (entry->number == 0) {
-            KY_ARRAY_PUSH(&laner->threads, (Thread){.pid = pid, .tid = tid});
-            entry->number = laner->threads.count;
-        }
-        Thread *thread = &laner->threads.items[entry->number - 1];
-        thread->last_row = row;
-        thread->state_ns[span.state] =
-            ky_cell_add(thread->state_ns[span.state], span.to_ns - span.from_ns);
+    Batch batch = {0};
+    for (size_t count; (count = read_next(laner, scan, WAKER, &batch)) > 0;) {
+        for (size_t i = 0; i < count; i++)
+            count_row(laner, &batch, i);
     }
     return scan && ky_scan_finish(scan, error);
 }
@@ -165,13 +209,12 @@ static KyLane make_lane(const Laner *laner, const Thread *thread)
 }
 
 /* The waker is named by the wait that it ended, by the ready time that it began, or by both. */
-static void add_wake_up(const Laner *laner, KyLanePainter *painter, uint32_t lane, KyLaneSpan span)
+static void add_wake_up(const Laner *laner, KyLanePainter *painter, uint32_t lane, KyLaneSpan span,
+                        KyCell waker, KyTimeRange times)
 {
-    const KyCell waker = read_cell(laner, span.table_row, WAKER);
     if (waker == KY_NULL || span.state == KY_LANE_RUNNING)
         return;
     const KyMapEntry *entry = ky_map_find(&laner->lanes_by_tid, (uint64_t)waker);
-    const KyTimeRange times = read_times(laner, span.table_row);
     const int64_t time_ns = span.state == KY_LANE_READY ? times.from_ns : times.to_ns;
     if (entry && entry->number != lane &&
         ky_buckets_clip(&laner->buckets, &(KyTimeRange){time_ns, time_ns}))
@@ -182,23 +225,24 @@ static bool fill_lanes(Laner *laner, KyLanes *lanes, const KyCancel *cancel, KyE
 {
     ky_map_clear(&laner->indexes);
     for (size_t i = laner->threads.count; i-- > 0;) {
-        const Thread *thread = &laner->threads.items[i];
-        ky_map_insert(&laner->indexes, thread_key(thread->pid, thread->tid))->number = i;
-        ky_map_insert(&laner->lanes_by_tid, (uint64_t)thread->tid)->number = i;
+        index_thread(laner, i);
+        ky_map_insert(&laner->lanes_by_tid, (uint64_t)laner->threads.items[i].tid)->number = i;
     }
     for (size_t i = 0; i < laner->threads.count; i++)
         KY_ARRAY_PUSH(&lanes->lanes, make_lane(laner, &laner->threads.items[i]));
 
     KyLanePainter *painter = ky_lane_painter_new(lanes, &laner->buckets);
     KyScan *scan = ky_scan_new(laner->table, &laner->query, cancel, error);
-    for (uint32_t row; scan && (row = ky_scan_next(scan)) != KY_NONE;) {
-        const KyMapEntry *entry = ky_map_find(
-            &laner->indexes, thread_key(read_cell(laner, row, PID), read_cell(laner, row, TID)));
-        KyLaneSpan span;
-        if (!entry || !read_span(laner, row, &span))
-            continue;
-        ky_lane_painter_add(painter, (uint32_t)entry->number, span);
-        add_wake_up(laner, painter, (uint32_t)entry->number, span);
+    Batch batch = {0};
+    for (size_t count; (count = read_next(laner, scan, PROCESS, &batch)) > 0;) {
+        for (size_t i = 0; i < count; i++) {
+            const uint32_t lane = find_thread(laner, batch.cells[PID][i], batch.cells[TID][i]);
+            KyLaneSpan span;
+            if (lane == KY_NONE || !span_of(laner, &batch, i, &span))
+                continue;
+            ky_lane_painter_add(painter, lane, span);
+            add_wake_up(laner, painter, lane, span, batch.cells[WAKER][i], times_of(&batch, i));
+        }
     }
     ky_lane_painter_finish(painter);
     return scan && ky_scan_finish(scan, error);

@@ -21,6 +21,9 @@ static uint64_t hash_on(uint64_t hash, const KyResult *result, size_t row, size_
         return ky_row_path_hash_step(hash, column->name, NULL);
     if (column->type == KY_COLUMN_STACK)
         return 0;
+    if (column->type == KY_COLUMN_TEXT)
+        return ky_row_path_hash_step(hash, column->name,
+                                     ky_texts_get(&table->texts, (uint32_t)cell));
     ky_text_reset(text);
     ky_cell_format(table, column->type, cell, text);
     return ky_row_path_hash_step(hash, column->name, ky_text_string(text));
@@ -99,6 +102,24 @@ static void list_columns(KyOutline *outline)
     }
 }
 
+/* There can be millions, for which a KyMap is several times as large and as slow to fill. */
+static void index_nodes(KyOutline *outline, const KyCancel *cancel)
+{
+    enum { NODES_AHEAD = 16 };
+    outline->slot_count = 1;
+    while (outline->slot_count <= 2 * (size_t)outline->node_count)
+        outline->slot_count *= 2;
+    uint32_t *slots = outline->slots = ky_alloc(outline->slot_count, sizeof *slots);
+    const size_t mask = outline->slot_count - 1;
+    for (uint32_t node = outline->node_count; node-- > 0 && !ky_cancel_requested(cancel);) {
+        __builtin_prefetch(&slots[outline->nodes[node - KY_MIN(node, NODES_AHEAD)].key & mask]);
+        size_t slot = outline->nodes[node].key & mask;
+        while (slots[slot] != 0)
+            slot = (slot + 1) & mask;
+        slots[slot] = node + 1;
+    }
+}
+
 KyOutline *ky_outline_new(const KyTable *table, const KyPanelView *view, KyTimeRange range,
                           const KyCancel *cancel, KyError *error)
 {
@@ -113,8 +134,7 @@ KyOutline *ky_outline_new(const KyTable *table, const KyPanelView *view, KyTimeR
             outline->nodes = ky_outline_nodes_of(outline->result, outline->key_count, cancel);
             outline->node_count = (uint32_t)ky_result_row_count(outline->result);
         }
-        for (uint32_t i = 0; i < outline->node_count && !ky_cancel_requested(cancel); i++)
-            ky_map_insert(&outline->nodes_by_key, outline->nodes[i].key)->number = i;
+        index_nodes(outline, cancel);
     }
     if (outline->result && !ky_cancel_requested(cancel)) {
         find_totals(outline, cancel);
@@ -135,7 +155,7 @@ void ky_outline_free(KyOutline *outline)
         ky_members_free(entry->pointer);
     ky_map_clear(&outline->members);
     ky_map_clear(&outline->rules);
-    ky_map_clear(&outline->nodes_by_key);
+    free(outline->slots);
     KY_ARRAY_CLEAR(&outline->visible);
     free(outline->nodes);
     free(outline->columns);
@@ -157,8 +177,11 @@ const KyTable *ky_outline_table(const KyOutline *outline)
 
 uint32_t ky_outline_node(const KyOutline *outline, uint64_t key)
 {
-    const KyMapEntry *entry = ky_map_find(&outline->nodes_by_key, key);
-    return entry ? (uint32_t)entry->number : KY_NONE;
+    for (size_t slot = (size_t)key;; slot++) {
+        const uint32_t node = outline->slots[slot & (outline->slot_count - 1)] - 1;
+        if (node == KY_NONE || outline->nodes[node].key == key)
+            return node;
+    }
 }
 
 size_t ky_outline_row_count(const KyOutline *outline)

@@ -39,7 +39,8 @@ struct KyOutline {
     size_t key_count, column_count;
     KyNode *nodes; /* NULL in a view with no keys */
     uint32_t node_count;
-    KyMap nodes_by_key;
+    uint32_t *slots; /* a hash table of the nodes by key: each plus one, or 0 */
+    size_t slot_count;
 
     /* Only the rest changes. */
     KyMap rules;   /* by key: what the user has opened and closed */

@@ -67,12 +67,12 @@ static void meet_counter(Plotter *plotter, KyPlotUnit unit)
 static void add_point(Plotter *plotter, KyPlotSeries *series, KyPlotPoint point)
 {
     if (!plotter->taken_spots) {
-        plotter->lowest = fmin(plotter->lowest, point.value);
-        plotter->highest = fmax(plotter->highest, point.value);
+        plotter->lowest = KY_MIN(point.value, plotter->lowest);
+        plotter->highest = KY_MAX(point.value, plotter->highest);
         return;
     }
     const double height = (point.value - plotter->lowest) / (plotter->highest - plotter->lowest);
-    const size_t level = height > 0 ? (size_t)(fmin(height, 1) * (POINT_LEVELS - 1)) : 0;
+    const size_t level = height > 0 ? (size_t)(KY_MIN(height, 1) * (POINT_LEVELS - 1)) : 0;
     uint8_t *spot =
         &plotter->taken_spots[ky_buckets_at(&plotter->buckets, point.time_ns) / 2 * POINT_LEVELS +
                               level];
@@ -101,8 +101,17 @@ static size_t find_series(Plotter *plotter, uint32_t row, const uint32_t **index
     return count > 0 || plotter->has_other;
 }
 
-static void add_row(Plotter *plotter, uint32_t row)
+/* What has been read of a batch of rows. */
+typedef struct {
+    const uint32_t *rows;
+    KyReckonedCells *cells; /* by reckoning */
+    bool has_paths;
+    uint32_t paths[KY_BATCH_ROWS];
+} Batch;
+
+static void add_row(Plotter *plotter, const Batch *batch, size_t index)
 {
+    const uint32_t row = batch->rows[index];
     const uint32_t *indexes = NULL;
     uint32_t only;
     size_t count = 0;
@@ -113,15 +122,21 @@ static void add_row(Plotter *plotter, uint32_t row)
     for (size_t i = 0; i < plotter->reckonings.count; i++) {
         const KyReckoning *reckoning = &plotter->reckonings.items[i];
         if (!plotter->readings)
-            is_drawn = ky_reckon(reckoning, plotter->table, row, &value, &span);
+            is_drawn = ky_reckon(reckoning, &batch->cells[i], index, &value, &span);
         else if (i == 0)
-            is_drawn = ky_readings_next(plotter->readings, reckoning, row, &value, &span, &unit);
+            is_drawn = ky_readings_next(plotter->readings, reckoning, row, batch->cells, index,
+                                        &value, &span, &unit);
         if (!is_drawn ||
             !ky_buckets_clip(&plotter->buckets, &(KyTimeRange){span.from_ns, span.to_ns}))
             continue;
         plotter->data->is_empty = false;
-        if (!indexes)
+        if (batch->has_paths) {
+            only = KY_MIN(batch->paths[index], (uint32_t)plotter->data->paths.count);
+            count = plotter->has_other || batch->paths[index] != KY_NONE;
+            indexes = &only;
+        } else if (!indexes) {
             count = find_series(plotter, row, &indexes, &only);
+        }
         if (plotter->readings && count > 0)
             meet_counter(plotter, unit);
         for (size_t j = 0; j < count; j++) {
@@ -141,8 +156,16 @@ static bool add_rows(Plotter *plotter, const KyCancel *cancel, KyError *error)
     KyScan *scan = ky_scan_new(plotter->table, &plotter->query, cancel, error);
     if (!scan)
         return false;
-    for (uint32_t row; (row = ky_scan_next(scan)) != KY_NONE;)
-        add_row(plotter, row);
+    Batch batch = {.cells = ky_alloc(plotter->reckonings.count, sizeof *batch.cells)};
+    for (size_t count; (count = ky_scan_next_batch(scan, &batch.rows)) > 0;) {
+        for (size_t i = 0; i < plotter->reckonings.count; i++)
+            ky_reckoning_read(&plotter->reckonings.items[i], plotter->table, batch.rows, count,
+                              &batch.cells[i]);
+        batch.has_paths = ky_matcher_match_batch(plotter->matcher, batch.rows, count, batch.paths);
+        for (size_t i = 0; i < count; i++)
+            add_row(plotter, &batch, i);
+    }
+    free(batch.cells);
     return ky_scan_finish(scan, error);
 }
 

@@ -1,6 +1,7 @@
 /* What the files that make plots share. */
 #pragma once
 
+#include "table/batch.h"
 #include "table/matcher.h"
 #include "view/inner.h"
 #include "view/plot.h"
@@ -70,9 +71,36 @@ typedef struct {
 KyReckoning ky_reckoning_of(const KyPanelView *view, const KySchema *schema, size_t graphed,
                             KyPlot plot);
 
-/* Returns false if the row has nothing to draw. The span is not clipped. */
-bool ky_reckon(const KyReckoning *reckoning, const KyTable *table, uint32_t row, double *value,
-               KyTimeRange *span);
+/* The cells that a reckoning needs of a batch of rows. */
+typedef struct {
+    KyCell values[KY_BATCH_ROWS], froms[KY_BATCH_ROWS], tos[KY_BATCH_ROWS];
+} KyReckonedCells;
+
+void ky_reckoning_read(const KyReckoning *reckoning, const KyTable *table, const uint32_t *rows,
+                       size_t count, KyReckonedCells *cells);
+
+/* Returns false if that row of the batch has nothing to draw. The span is not clipped. */
+static inline bool ky_reckon(const KyReckoning *reckoning, const KyReckonedCells *cells,
+                             size_t index, double *value, KyTimeRange *span)
+{
+    const KyCell cell = reckoning->column == SIZE_MAX ? 1 : cells->values[index];
+    const KyCell from = cells->froms[index];
+    *span = (KyTimeRange){from, from};
+    if (cell == KY_NULL)
+        return false;
+    const bool is_integer = reckoning->type != KY_COLUMN_REAL && cell >= 0;
+    *value = reckoning->shown.aggregate == KY_AGGREGATE_COUNT ? 1
+             : is_integer                                     ? (double)cell
+                          : ky_cell_number(reckoning->type, cell);
+    if (reckoning->timing == KY_TIMING_DURATION) {
+        span->from_ns = from == KY_NULL ? 0 : from;
+        span->to_ns = ky_cell_add(span->from_ns, KY_MAX(cell, 0));
+    } else if (reckoning->timing == KY_TIMING_BETWEEN) {
+        const KyCell to = cells->tos[index];
+        span->to_ns = to == KY_NULL ? INT64_MAX : KY_MAX(to, from);
+    }
+    return span->to_ns != KY_NULL;
+}
 
 /* Appends the axis's label. */
 void ky_reckoning_label(const KyReckoning *reckoning, uint32_t processor_count, KyText *out);
@@ -84,7 +112,8 @@ void ky_readings_free(KyReadings *readings); /* accepts NULL */
 
 /* As ky_reckon(), with the value in the unit. */
 bool ky_readings_next(KyReadings *readings, const KyReckoning *reckoning, uint32_t row,
-                      double *value, KyTimeRange *span, KyPlotUnit *unit);
+                      const KyReckonedCells *cells, size_t index, double *value, KyTimeRange *span,
+                      KyPlotUnit *unit);
 
 /* Gathers one series. Start with a zeroed one. */
 typedef struct {

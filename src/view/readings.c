@@ -67,10 +67,11 @@ static KyPlotUnit tell_unit(const char *path, double *scale)
 }
 
 bool ky_readings_next(KyReadings *readings, const KyReckoning *reckoning, uint32_t row,
-                      double *value, KyTimeRange *span, KyPlotUnit *unit)
+                      const KyReckonedCells *cells, size_t index, double *value, KyTimeRange *span,
+                      KyPlotUnit *unit)
 {
     const KyTable *table = readings->table;
-    const bool has_value = ky_reckon(reckoning, table, row, value, span);
+    const bool has_value = ky_reckon(reckoning, cells, index, value, span);
     const KyCell path = ky_table_cell(table, row, readings->path_column);
     if (path == KY_NULL || span->to_ns == KY_NULL)
         return false;

@@ -128,26 +128,14 @@ KyReckoning ky_reckoning_of(const KyPanelView *view, const KySchema *schema, siz
     return reckoning;
 }
 
-bool ky_reckon(const KyReckoning *reckoning, const KyTable *table, uint32_t row, double *value,
-               KyTimeRange *span)
+void ky_reckoning_read(const KyReckoning *reckoning, const KyTable *table, const uint32_t *rows,
+                       size_t count, KyReckonedCells *cells)
 {
-    const KyCell cell =
-        reckoning->column == SIZE_MAX ? 1 : ky_table_cell(table, row, reckoning->column);
-    const KyCell from = ky_table_cell(table, row, reckoning->from_column);
-    *span = (KyTimeRange){from, from};
-    if (cell == KY_NULL)
-        return false;
-    *value = reckoning->shown.aggregate == KY_AGGREGATE_COUNT
-                 ? 1
-                 : ky_cell_number(reckoning->type, cell);
-    if (reckoning->timing == KY_TIMING_DURATION) {
-        span->from_ns = from == KY_NULL ? 0 : from;
-        span->to_ns = ky_cell_add(span->from_ns, KY_MAX(cell, 0));
-    } else if (reckoning->timing == KY_TIMING_BETWEEN) {
-        const KyCell to = ky_table_cell(table, row, reckoning->to_column);
-        span->to_ns = to == KY_NULL ? INT64_MAX : KY_MAX(to, from);
-    }
-    return span->to_ns != KY_NULL;
+    if (reckoning->column != SIZE_MAX)
+        ky_table_read_batch(table, rows, count, reckoning->column, cells->values, 1);
+    ky_table_read_batch(table, rows, count, reckoning->from_column, cells->froms, 1);
+    if (reckoning->timing == KY_TIMING_BETWEEN)
+        ky_table_read_batch(table, rows, count, reckoning->to_column, cells->tos, 1);
 }
 
 void ky_reckoning_label(const KyReckoning *reckoning, uint32_t processor_count, KyText *out)

@@ -19,11 +19,16 @@ bool ky_plot_spans(const KyTable *table, const KyPanelView *view, const KyRowPat
 
     KyGatherer gatherer = {0};
     KyScan *scan = ky_scan_new(table, &query, cancel, error);
-    for (uint32_t row; scan && (row = ky_scan_next(scan)) != KY_NONE;) {
-        double value;
-        KyTimeRange span;
-        if (ky_reckon(&reckoning, table, row, &value, &span))
-            ky_gatherer_add(&gatherer, &buckets, &reckoning, value, span);
+    const uint32_t *rows;
+    for (size_t count; scan && (count = ky_scan_next_batch(scan, &rows)) > 0;) {
+        KyReckonedCells cells;
+        ky_reckoning_read(&reckoning, table, rows, count, &cells);
+        for (size_t i = 0; i < count; i++) {
+            double value;
+            KyTimeRange span;
+            if (ky_reckon(&reckoning, &cells, i, &value, &span))
+                ky_gatherer_add(&gatherer, &buckets, &reckoning, value, span);
+        }
     }
     const bool is_done = scan && ky_scan_finish(scan, error);
     KyPlotSeries series = {0};
