@@ -1,8 +1,9 @@
 /* Writes a made-up trace of a busy machine, to measure reading at scale.
  *
- *     big_trace FILE RECORDS [switches|heap|mappings|files|disk|events]
+ *     big_trace FILE RECORDS [threads|switches|heap|mappings|files|disk|events]
  *
- * It has samples, switches, wake-ups and disk requests, all with named stacks. With a kind it
+ * It has samples, switches, wake-ups and disk requests, all with named stacks. With `threads`
+ * new processes keep taking over, with a thread for about each 100 records. With another kind it
  * has only that and no stacks, which makes the most rows of each record. Nothing is ever freed.
  */
 #include <stdio.h>
@@ -30,11 +31,12 @@ static struct {
     KySink *sink;
     bool has_one_kind;
     uint64_t seed, record_count;
+    uint32_t first_id; /* of the threads that are at work */
     int64_t time_ticks;
     uint16_t cpu;
     uint32_t running[CPU_COUNT]; /* tids */
     Place places[THREAD_COUNT];
-} world = {.seed = 1};
+} world = {.seed = 1, .first_id = FIRST_ID};
 
 static uint32_t next_below(uint64_t *seed, uint32_t bound)
 {
@@ -136,6 +138,19 @@ static void emit_image(uint32_t pid, uint64_t base, const char *path)
                           .path = path});
 }
 
+static void describe_tasks(KyPhase phase)
+{
+    for (uint32_t tid = world.first_id; tid < world.first_id + THREAD_COUNT; tid++) {
+        const uint32_t pid = pid_of(tid);
+        const char *name = programs[(pid - FIRST_ID) / THREADS_PER_PROCESS % KY_COUNT_OF(programs)];
+        if (tid == pid) {
+            EMIT(PROCESS, .process = {phase, pid, pid, 1, KY_EXIT_CODE_UNKNOWN, name, name});
+            emit_image(pid, PROGRAM_BASE, name);
+        }
+        EMIT(THREAD, .thread = {phase, pid, tid, KY_PRIORITY_NORMAL, tid == pid ? name : "worker"});
+    }
+}
+
 static void describe_machine(void)
 {
     EMIT(RECORDING, .recording = {KY_FORMAT_VERSION, KY_VERSION, "", "Made up by big_trace"});
@@ -144,17 +159,7 @@ static void describe_machine(void)
         EMIT(NOTICE, .notice.text = "In the profile 'power', there are no frequencies.");
     EMIT(SAMPLING, .sampling.interval_ns = KY_NS_PER_MS);
     emit_image(0, KERNEL_BASE, "vmlinux");
-    for (uint32_t tid = FIRST_ID; tid < FIRST_ID + THREAD_COUNT; tid++) {
-        const uint32_t pid = pid_of(tid);
-        const char *name = programs[(pid - FIRST_ID) / THREADS_PER_PROCESS % KY_COUNT_OF(programs)];
-        if (tid == pid) {
-            EMIT(PROCESS, .process = {KY_PHASE_RUNDOWN_START, pid, pid, 1, KY_EXIT_CODE_UNKNOWN,
-                                      name, name});
-            emit_image(pid, PROGRAM_BASE, name);
-        }
-        EMIT(THREAD, .thread = {KY_PHASE_RUNDOWN_START, pid, tid, KY_PRIORITY_NORMAL,
-                                tid == pid ? name : "worker"});
-    }
+    describe_tasks(KY_PHASE_RUNDOWN_START);
     for (unsigned key = 1; key <= FILE_COUNT; key++) {
         char path[32];
         snprintf(path, sizeof path, "/data/part-%u", key);
@@ -192,13 +197,13 @@ static void schedule(uint32_t *running, uint32_t load_percent)
     const uint32_t chosen = skewed_below(THREAD_COUNT);
     Place *place = &world.places[chosen];
     if (*place == WAITING && !world.has_one_kind) {
-        EMIT(READY, .ready = {FIRST_ID + chosen, *running == 0});
+        EMIT(READY, .ready = {world.first_id + chosen, *running == 0});
         emit_system_call(*running);
         *place = READY;
         return;
     }
     const uint32_t next =
-        *place != RUNNING && random_below(100) < load_percent ? FIRST_ID + chosen : 0;
+        *place != RUNNING && random_below(100) < load_percent ? world.first_id + chosen : 0;
     if (next == *running)
         return;
     const bool is_preempted = next != 0 && random_below(8) == 0;
@@ -208,7 +213,7 @@ static void schedule(uint32_t *running, uint32_t load_percent)
                             random_below(4) == 0 ? KY_WAIT_DELAY : KY_WAIT_USER_REQUEST});
     emit_system_call(next);
     if (*running != 0)
-        world.places[*running - FIRST_ID] = is_preempted ? READY : WAITING;
+        world.places[(*running - FIRST_ID) % THREAD_COUNT] = is_preempted ? READY : WAITING;
     if (next != 0)
         *place = RUNNING;
     *running = next;
@@ -229,6 +234,16 @@ static void run_step(int64_t step, int64_t start_ticks)
         if (random_below(4) == 0)
             schedule(running, load_percent);
     }
+}
+
+/* Returns how many ticks that took. */
+static int64_t hand_over(void)
+{
+    const int64_t start_ticks = world.time_ticks;
+    world.cpu = 0;
+    world.first_id += THREAD_COUNT;
+    describe_tasks(KY_PHASE_START);
+    return world.time_ticks - start_ticks;
 }
 
 static void allocate_block(uint32_t tid)
@@ -275,8 +290,9 @@ static void log_number(uint32_t tid)
 static const struct {
     const char *name;
     void (*emit_one)(uint32_t tid); /* or NULL to run the scheduler */
-} kinds[] = {{"switches", NULL},   {"heap", allocate_block},   {"mappings", map_page},
-             {"files", read_file}, {"disk", complete_request}, {"events", log_number}};
+} kinds[] = {{"threads", NULL},      {"switches", NULL},   {"heap", allocate_block},
+             {"mappings", map_page}, {"files", read_file}, {"disk", complete_request},
+             {"events", log_number}};
 
 int main(int argc, char **argv)
 {
@@ -295,10 +311,13 @@ int main(int argc, char **argv)
                               : NULL;
     if (writer) {
         world.sink = ky_etl_writer_sink(writer);
-        world.has_one_kind = argc > 3;
+        world.has_one_kind = kind > 0;
+        const bool hands_over = argc > 3 && kind == 0;
         describe_machine();
-        const int64_t start_ticks = world.time_ticks;
+        int64_t start_ticks = world.time_ticks;
         for (int64_t step = 0; world.record_count < (uint64_t)wanted_count; step++) {
+            if (hands_over && world.record_count / 100 >= world.first_id - FIRST_ID + THREAD_COUNT)
+                start_ticks += hand_over();
             if (kinds[kind].emit_one)
                 kinds[kind].emit_one(FIRST_ID + skewed_below(THREAD_COUNT));
             else

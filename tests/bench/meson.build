@@ -4,6 +4,7 @@ programs = {
     'c_args': ['-fno-omit-frame-pointer', '-fno-optimize-sibling-calls'],
     'dependencies': threads,
   },
+  'regroup': {'dependencies': view_dep},
   'ring': {'dependencies': ring_dep},
 }
 if with_gui

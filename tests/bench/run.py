@@ -14,7 +14,7 @@ from statistics import median
 
 from bench import BENCHMARKS, Figure, Growth, Ratio
 
-MODULES = ["watching", "recording", "reading", "parts", "growth"]
+MODULES = ["watching", "recording", "reading", "analyzing", "parts", "growth"]
 GROWTH_LIMIT = 11  # ten, and a tenth for the noise
 
 
