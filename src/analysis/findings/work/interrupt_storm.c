@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "analysis/findings/work/storms.h"
-#include "event/machine_events.h"
 
 #define SHORTEST_NS (300 * KY_NS_PER_MS)
 #define PAUSE_NS (300 * KY_NS_PER_MS) /* a longer one parts two bursts */
@@ -10,15 +9,6 @@
 /* What never lets up may be a server's even load, so it has to be greater. */
 #define CONSTANT_SHARE 0.15
 #define CONSTANT_RATE 10000
-
-/* A source's cells within the range. */
-typedef struct {
-    const KyInterruptSource *source;
-    int64_t from_ns, to_ns, length_ns, cost_ns; /* the length is without the pauses */
-    double count, taken_ns, usual_rate;
-    size_t burst_count;
-    uint32_t cpu; /* that had nearly all of it, or KY_NONE */
-} Storm;
 
 static uint32_t find_main_cpu(const KyMap *taken_by_cpu, double total_ns)
 {
@@ -30,7 +20,7 @@ static uint32_t find_main_cpu(const KyMap *taken_by_cpu, double total_ns)
     return KY_NONE;
 }
 
-static void add_cell(Storm *storm, const KyStormCell *cell, KyLifetime part, KyMap *taken_by_cpu)
+static void add_cell(KyStorm *storm, const KyStormCell *cell, KyLifetime part, KyMap *taken_by_cpu)
 {
     const double share =
         (double)(part.end_ns - part.start_ns) / (double)(cell->to_ns - cell->from_ns);
@@ -44,9 +34,10 @@ static void add_cell(Storm *storm, const KyStormCell *cell, KyLifetime part, KyM
 }
 
 /* Returns whether it is a storm. */
-static bool measure(const KyExamination *examination, const KyInterruptSource *source, Storm *storm)
+static bool measure(const KyExamination *examination, const KyInterruptSource *source,
+                    KyStorm *storm)
 {
-    *storm = (Storm){.source = source};
+    *storm = (KyStorm){.source = source};
     KyMap taken_by_cpu = {0};
     int64_t stormy_ns = 0, reach_ns = 0;
     for (size_t i = 0; i < source->cells.count; i++) {
@@ -83,11 +74,6 @@ static bool measure(const KyExamination *examination, const KyInterruptSource *s
 }
 
 typedef struct {
-    uint32_t process;
-    double share;
-} Victim;
-
-typedef struct {
     KyMap by_process;
     uint64_t total;
     bool is_inside; /* it is of samples inside interrupts */
@@ -101,7 +87,7 @@ static void add_to_tally(Tally *tally, const KyTraceLabel *label, uint64_t weigh
 }
 
 /* Rows come in about the order of their times, and `next` follows them through the cells. */
-static bool is_in_storm(const Storm *storm, size_t *next, int64_t time_ns, uint32_t cpu)
+static bool is_in_storm(const KyStorm *storm, size_t *next, int64_t time_ns, uint32_t cpu)
 {
     const KyStormCell *cells = storm->source->cells.items;
     const size_t count = storm->source->cells.count;
@@ -115,7 +101,7 @@ static bool is_in_storm(const Storm *storm, size_t *next, int64_t time_ns, uint3
 }
 
 /* By the samples inside interrupts if there are such, else by what ran on those processors. */
-static Tally tally_interrupted(const KyTrace *trace, const Storm *storm, const uint32_t *routines)
+static Tally tally_interrupted(const KyTrace *trace, const KyStorm *storm, const uint32_t *routines)
 {
     Tally inside = {.is_inside = true}, around = {0};
     for (size_t i = 0, next = 0; i < trace->samples.count; i++) {
@@ -138,20 +124,20 @@ static Tally tally_interrupted(const KyTrace *trace, const Storm *storm, const u
     return is_inside ? inside : around;
 }
 
-static Victim find_main_victim(const Tally *tally)
+static KyStormVictim find_main_victim(const Tally *tally)
 {
-    Victim victim = {KY_NONE, 0};
+    KyStormVictim victim = {KY_NONE, 0};
     const KyMapEntry *entry;
     for (size_t position = 0; (entry = ky_map_next(&tally->by_process, &position));) {
         const double share = (double)entry->number / (double)tally->total;
         if (share > victim.share)
-            victim = (Victim){(uint32_t)entry->key, share};
+            victim = (KyStormVictim){(uint32_t)entry->key, share};
     }
     return victim;
 }
 
 /* A counter does not tell whom it interrupted, so this is who was busy for just that time. */
-static uint32_t find_coinciding_pid(const KyExamination *examination, const Storm *storm)
+static uint32_t find_coinciding_pid(const KyExamination *examination, const KyStorm *storm)
 {
     for (size_t i = 0;
          storm->source->witness == KY_SEEN_IN_COUNTER && i < examination->findings->count; i++) {
@@ -165,7 +151,7 @@ static uint32_t find_coinciding_pid(const KyExamination *examination, const Stor
 }
 
 /* Whoever raises the interrupts spends time on that, and may crowd the cores. */
-static int64_t absorb_senders(KyExamination *examination, const Storm *storm, const Tally *tally)
+static int64_t absorb_senders(KyExamination *examination, const KyStorm *storm, const Tally *tally)
 {
     const int64_t from_ns = storm->from_ns, to_ns = storm->to_ns;
     int64_t used_ns = 0, queued_ns = 0;
@@ -188,118 +174,25 @@ static int64_t absorb_senders(KyExamination *examination, const Storm *storm, co
     return KY_MAX(used_ns, queued_ns);
 }
 
-static void describe_source(const KyTrace *trace, const KyInterruptSource *source, KyText *out)
-{
-    if (source->witness != KY_SEEN_IN_ROWS) {
-        ky_text_printf(out, "Interrupts, as %s `%s` show%s,",
-                       source->witness == KY_SEEN_IN_SAMPLES ? "the samples in" : "the counter",
-                       source->name, source->witness == KY_SEEN_IN_SAMPLES ? "" : "s");
-        return;
-    }
-    const KyTraceInterrupt *row = &trace->interrupts.items[source->row];
-    const uint32_t module =
-        row->span.stack == KY_NONE
-            ? KY_NONE
-            : ky_trace_frame(trace, ky_stacks_get(&trace->stacks, row->span.stack).frame)->module;
-    const char *driver =
-        module == KY_NONE ? NULL : ky_trace_text(trace, ky_trace_module(trace, module)->name);
-    const char *kind = row->kind == KY_INTERRUPT_SOFT   ? "softirq"
-                       : row->kind == KY_INTERRUPT_HARD ? "interrupt"
-                       : row->kind == KY_INTERRUPT_ISR  ? "ISR"
-                                                        : "DPC";
-    ky_text_printf(out, "The %s", kind);
-    if (driver != source->name)
-        ky_text_printf(out, " `%s`", source->name);
-    if (driver)
-        ky_text_printf(out, " of `%s`", driver);
-}
-
-static char *describe(const KyTrace *trace, const Storm *storm, Victim victim, int64_t absorbed_ns)
-{
-    const double length_ns = (double)storm->length_ns;
-    KyText text = {0};
-    describe_source(trace, storm->source, &text);
-    if (storm->count > 0)
-        ky_text_printf(&text, " came %s times a second%s",
-                       ky_format_number(storm->count * KY_NS_PER_SECOND / length_ns, 0).text,
-                       storm->taken_ns > 0 ? " and" : "");
-    if (storm->taken_ns > 0)
-        ky_text_printf(&text, " took %s%% of ",
-                       ky_format_number(100 * storm->taken_ns / length_ns, 0).text);
-    if (storm->taken_ns > 0 && storm->cpu != KY_NONE)
-        ky_text_printf(&text, "processor %u", (unsigned)storm->cpu);
-    else if (storm->taken_ns > 0)
-        ky_text_append(&text, "a processor");
-    ky_text_printf(&text, " for %s", ky_format_duration(storm->length_ns).text);
-    if (storm->burst_count > 1)
-        ky_text_printf(&text, " in %zu bursts", storm->burst_count);
-    if (storm->taken_ns > 0)
-        ky_text_printf(&text, ", %s in all",
-                       ky_format_duration((int64_t)fmin(storm->taken_ns, 1e18)).text);
-    ky_text_append(&text, ".");
-    const KyTraceProcess *process =
-        victim.share >= 0.25 ? &trace->processes.items[victim.process] : NULL;
-    if (process && process->pid != KY_ID_OUTSIDE)
-        ky_text_printf(&text, " It interrupted `%s` (pid %u) %s%% of the time.",
-                       ky_trace_text(trace, process->name), (unsigned)process->pid,
-                       ky_format_number(100 * victim.share, 0).text);
-    if (absorbed_ns - storm->cost_ns > storm->cost_ns / 10)
-        ky_text_printf(&text, " With the load that came with it, it cost %s.",
-                       ky_format_duration(absorbed_ns).text);
-    return ky_text_steal(&text);
-}
-
-static const char *suggest(const KyInterruptSource *source)
-{
-    if (source->witness == KY_SEEN_IN_COUNTER)
-        return "Record with --profile cpu,interrupts to see which device or driver it is.";
-    if (source->is_timer)
-        return "Find the thread that sleeps for microseconds at a time, with --profile waits, and "
-               "lengthen its period.";
-    if (ky_name_matches("NET_*", source->name) || ky_name_matches("ndis*", source->name))
-        return "See who sends so many packets, with --profile network, and send fewer and larger "
-               "ones.";
-    return "Check that device and its driver, and have it gather its interrupts or spread them.";
-}
-
-static void set_evidence(const KyTrace *trace, const Storm *storm, KyQuery *query)
-{
-    const KyInterruptSource *source = storm->source;
-    if (source->witness == KY_SEEN_IN_ROWS) {
-        ky_rule_query(query, "interrupts", "kind,module,function,cpu", NULL, storm->from_ns,
-                      storm->to_ns);
-    } else if (source->witness == KY_SEEN_IN_SAMPLES) {
-        ky_rule_query(query, "cpu-sampled", "process,cpu", NULL, storm->from_ns, storm->to_ns);
-        ky_rule_where(query, "stack", KY_OPERATOR_CONTAINS, source->name);
-    } else {
-        ky_rule_query(query, "counters", NULL, "time_ms,series,value", storm->from_ns,
-                      ky_cell_add(storm->to_ns, KY_NS_PER_MS));
-        ky_rule_where(query, "series", KY_OPERATOR_EQUAL,
-                      ky_trace_text(trace, ky_series_name(&trace->series.items[source->row])));
-    }
-}
-
-static void add_finding(KyExamination *examination, const Storm *storm, const uint32_t *routines)
+static void add_finding(KyExamination *examination, const KyStorm *storm, const uint32_t *routines)
 {
     const KyTrace *trace = examination->trace;
     Tally tally = tally_interrupted(trace, storm, routines);
-    const Victim victim = find_main_victim(&tally);
+    const KyStormVictim victim = find_main_victim(&tally);
     const bool is_a_neighbours = tally.is_inside && victim.share >= 0.9 &&
                                  trace->processes.items[victim.process].pid == KY_ID_OUTSIDE;
     if (!is_a_neighbours) {
         const int64_t absorbed_ns = absorb_senders(examination, storm, &tally);
         KyFinding *finding = ky_finding_add(examination, "interrupt-storm", storm->from_ns,
                                             storm->to_ns, KY_MAX(storm->cost_ns, absorbed_ns));
-        finding->text = describe(trace, storm, victim, absorbed_ns);
-        finding->next_step = ky_strdup(suggest(storm->source));
-        set_evidence(trace, storm, &finding->evidence);
+        ky_storm_describe(trace, storm, victim, absorbed_ns, finding);
     }
     ky_map_clear(&tally.by_process);
 }
 
 static int compare_storms(const void *a, const void *b)
 {
-    const Storm *first = a, *second = b;
+    const KyStorm *first = a, *second = b;
     if (first->cost_ns != second->cost_ns)
         return first->cost_ns > second->cost_ns ? -1 : 1;
     return (first->source > second->source) - (first->source < second->source);
@@ -308,13 +201,13 @@ static int compare_storms(const void *a, const void *b)
 /* Returns whether there was any. A device's ISR and its DPC storm together, and are told once. */
 static bool report(KyExamination *examination, KyInterruptSources *sources, uint32_t **routines)
 {
-    Storm *storms = ky_alloc(sources->count, sizeof *storms);
+    KyStorm *storms = ky_alloc(sources->count, sizeof *storms);
     size_t count = 0, told_count = 0;
     for (size_t i = 0; i < sources->count; i++)
         count += measure(examination, &sources->items[i], &storms[count]);
     qsort(storms, count, sizeof *storms, compare_storms);
     for (size_t i = 0; i < count && told_count < KY_WORK_MOST_OF_A_KIND; i++) {
-        const Storm storm = storms[i];
+        const KyStorm storm = storms[i];
         bool is_told = false;
         for (size_t j = 0; j < told_count; j++)
             is_told |=

@@ -7,5 +7,6 @@ analysis_sources += files(
   'rise.c',
   'rules.c',
   'side_effects.c',
+  'storm_text.c',
   'storms.c',
 )

@@ -32,3 +32,21 @@ void ky_sources_from_samples(const KyExamination *examination, const uint32_t *r
                              KyInterruptSources *sources);
 
 void ky_interrupt_sources_clear(KyInterruptSources *sources);
+
+/* A source's cells within the range. */
+typedef struct {
+    const KyInterruptSource *source;
+    int64_t from_ns, to_ns, length_ns, cost_ns; /* the length is without the pauses */
+    double count, taken_ns, usual_rate;
+    size_t burst_count;
+    uint32_t cpu; /* that had nearly all of it, or KY_NONE */
+} KyStorm;
+
+typedef struct {
+    uint32_t process;
+    double share;
+} KyStormVictim;
+
+/* Fills in the texts and the evidence. `absorbed_ns` is the cost of the load that came with it. */
+void ky_storm_describe(const KyTrace *trace, const KyStorm *storm, KyStormVictim victim,
+                       int64_t absorbed_ns, KyFinding *finding);
