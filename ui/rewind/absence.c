@@ -81,6 +81,13 @@ KyAbsence ky_absence_of_samples(const KyStretch *stretch)
                        NULL, NULL};
 }
 
+static KyShortText format_length(const KyRewindReach *reach)
+{
+    const gint64 length_ns = reach->to_ns - reach->from_ns;
+    const gint64 unit_ns = (length_ns < 600 * KY_SECOND_NS ? 1 : 60) * KY_SECOND_NS;
+    return ky_format_duration(MAX(length_ns / unit_ns, 1) * unit_ns);
+}
+
 char *ky_describe_reach(KyRewinder *rewinder)
 {
     const KyRewindStatus *status = ky_rewinder_get_status(rewinder);
@@ -92,13 +99,16 @@ char *ky_describe_reach(KyRewinder *rewinder)
     if (!ky_rewinder_has_stacks(rewinder))
         return status->stacks.state != KY_REWIND_REFUSED ? NULL : g_strdup(name_refusal());
 
-    const gint64 reach_ns = status->stacks.to_ns - status->stacks.from_ns;
-    const gint64 unit_ns = (reach_ns < 600 * KY_SECOND_NS ? 1 : 60) * KY_SECOND_NS;
-    return g_strdup_printf(
-        "%s of %s%s · %s of %s", ky_format_duration(MAX(reach_ns / unit_ns, 1) * unit_ns).text,
-        status->scope == KY_SCOPE_SOME_PROCESSES ? "your own processes' stacks" : "stacks",
-        status->stacks.state == KY_REWIND_REFUSED  ? ", now stopped"
-        : status->waits.state == KY_REWIND_RUNNING ? ", with waits"
-                                                   : "",
-        ky_format_memory(status->held_bytes).text, ky_format_memory(status->limit_bytes).text);
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%s of %s", format_length(&status->stacks).text,
+                    status->scope == KY_SCOPE_SOME_PROCESSES ? "your own processes' stacks"
+                                                             : "stacks");
+    if (status->stacks.state == KY_REWIND_REFUSED)
+        g_string_append(text, ", now stopped");
+    else if (status->waits.state == KY_REWIND_RUNNING &&
+             status->waits.from_ns < status->waits.to_ns)
+        g_string_append_printf(text, ", %s of waits", format_length(&status->waits).text);
+    g_string_append_printf(text, " · %s of %s", ky_format_memory(status->held_bytes).text,
+                           ky_format_memory(status->limit_bytes).text);
+    return g_string_free(text, FALSE);
 }

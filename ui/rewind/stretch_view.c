@@ -17,13 +17,23 @@ static char *describe_times(KyStretchView *self, gint64 from_ns, gint64 to_ns)
     return g_strdup_printf("%s to %s", from, to);
 }
 
-/* Only now that the switch would help is it offered. */
+/* Says why the findings cannot have stalls. */
 static void offer_waits(KyStretchView *self)
 {
     const KyRewindStatus *status = ky_rewinder_get_status(self->rewinder);
+    const KyRewindReach *waits = &status->waits;
+    const gboolean is_off = waits->state == KY_REWIND_OFF;
+    const gboolean is_too_old = waits->from_ns < waits->to_ns && self->from_ns < waits->from_ns;
+    g_autofree char *time = ky_time_view_format(ky_dashboard_get_time_view(self->parts.dashboard),
+                                                waits->from_ns, KY_SECOND_NS);
+    g_autofree char *too_old =
+        g_strdup_printf("Stalls show only from %s on, where waits begin.", time);
+    gtk_label_set_text(self->waits_label,
+                       is_off ? "Stalls show only while waits are traced." : too_old);
+    gtk_widget_set_visible(self->waits_button, is_off);
     gtk_widget_set_visible(self->waits_offer, self->digest && !self->digest->stretch->has_waits &&
                                                   status->stacks.state == KY_REWIND_RUNNING &&
-                                                  status->waits.state == KY_REWIND_OFF);
+                                                  (is_off || is_too_old));
 }
 
 void ky_stretch_view_show_heading(KyStretchView *self)
@@ -263,6 +273,8 @@ static void ky_stretch_view_class_init(KyStretchViewClass *class)
     gtk_widget_class_bind_template_child(widget, KyStretchView, function_entry);
     gtk_widget_class_bind_template_child(widget, KyStretchView, function_scroller);
     gtk_widget_class_bind_template_child(widget, KyStretchView, waits_offer);
+    gtk_widget_class_bind_template_child(widget, KyStretchView, waits_label);
+    gtk_widget_class_bind_template_child(widget, KyStretchView, waits_button);
     gtk_widget_class_bind_template_child(widget, KyStretchView, findings);
     gtk_widget_class_bind_template_child(widget, KyStretchView, task_table);
     gtk_widget_class_bind_template_child(widget, KyStretchView, function_table);

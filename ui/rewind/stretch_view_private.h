@@ -10,8 +10,8 @@
 
 struct _KyStretchView {
     GtkBox parent;
-    GtkLabel *times_label, *note_label;
-    GtkWidget *function_entry, *function_scroller, *waits_offer;
+    GtkLabel *times_label, *note_label, *waits_label;
+    GtkWidget *function_entry, *function_scroller, *waits_offer, *waits_button;
     KyFindingsView *findings;
     KyTableView *task_table, *function_table;
     KyFlamePane *flame_pane;
