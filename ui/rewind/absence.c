@@ -7,7 +7,6 @@
 void ky_absence_clear(KyAbsence *absence)
 {
     g_free(absence->details);
-    g_free(absence->action);
 }
 
 gboolean ky_can_get_rights(void)
@@ -22,9 +21,8 @@ static const char *name_refusal(void)
 
 static KyAbsence offering_rights(const char *title, char *details)
 {
-    return ky_can_get_rights()
-               ? (KyAbsence){title, details, "Get Rights…", g_strdup("win.get-rights")}
-               : (KyAbsence){title, details, NULL, NULL};
+    return ky_can_get_rights() ? (KyAbsence){title, details, "Get Rights…", "win.get-rights"}
+                               : (KyAbsence){title, details, NULL, NULL};
 }
 
 static KyAbsence absence_before_reach(KyRewinder *rewinder)
@@ -38,14 +36,13 @@ static KyAbsence absence_before_reach(KyRewinder *rewinder)
             title, g_strdup_printf("They begin at %s, where the graph is underlined.", time), NULL,
             NULL};
 
-    const guint64 larger_bytes = MIN(2 * status->limit_bytes, KY_REWIND_MAX_BYTES);
     return (KyAbsence){
         title,
         g_strdup_printf("They begin at %s, since Rewind keeps no more than %s. A larger limit "
                         "reaches further back next time.",
                         time, ky_format_memory(status->limit_bytes).text),
-        larger_bytes > status->limit_bytes ? "Double the Limit" : NULL,
-        g_strdup_printf("rewind.memory(uint32 %u)", (guint)(larger_bytes / KY_MIB))};
+        status->limit_bytes < KY_REWIND_MAX_BYTES ? "Double the Limit" : NULL,
+        "rewind.double-memory"};
 }
 
 KyAbsence ky_absence_of_stacks(KyRewinder *rewinder, gint64 from_ns)
@@ -54,10 +51,10 @@ KyAbsence ky_absence_of_stacks(KyRewinder *rewinder, gint64 from_ns)
     if (ky_dashboard_get_host(ky_rewinder_get_dashboard(rewinder)))
         return (KyAbsence){"No stacks of another machine",
                            g_strdup("Only its readings come here. A recording has its stacks."),
-                           "Record", g_strdup("win.record")};
+                           "Record", "win.record"};
     if (stacks->state == KY_REWIND_OFF)
         return (KyAbsence){"Rewind is off", g_strdup("It keeps stacks from when it is turned on."),
-                           "Turn On", g_strdup("rewind.on")};
+                           "Turn On", "rewind.on"};
     if (ky_rewinder_has_stacks(rewinder) && from_ns < stacks->from_ns)
         return absence_before_reach(rewinder);
     if (stacks->state == KY_REWIND_REFUSED) {

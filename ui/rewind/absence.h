@@ -7,8 +7,7 @@
 typedef struct {
     const char *title;
     char *details;
-    const char *remedy; /* a button's label, or NULL */
-    char *action;       /* detailed */
+    const char *remedy, *action; /* a button's label, or NULL, and what it does */
 } KyAbsence;
 
 void ky_absence_clear(KyAbsence *absence);

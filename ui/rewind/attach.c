@@ -54,6 +54,10 @@ static void act(GSimpleAction *action, GVariant *parameter G_GNUC_UNUSED, gpoint
         ky_save_stretch(&self->parts, source_of(self));
     } else if (g_str_equal(name, "analyze")) {
         ky_analyze_stretch(&self->parts, source_of(self), NULL);
+    } else if (g_str_equal(name, "double-memory")) {
+        const guint64 bytes = 2 * ky_rewinder_get_status(self->rewinder)->limit_bytes;
+        g_object_set(self->rewinder, "memory", (guint)(MIN(bytes, KY_REWIND_MAX_BYTES) / KY_MIB),
+                     NULL);
     } else if (g_str_equal(name, "select")) {
         g_action_group_activate_action(G_ACTION_GROUP(self->parts.window), "page",
                                        g_variant_new_string("overview"));
@@ -132,6 +136,7 @@ static void add_actions(KyRewindBar *self, gboolean is_local)
 {
     static const GActionEntry entries[] = {{.name = "save", .activate = act},
                                            {.name = "analyze", .activate = act},
+                                           {.name = "double-memory", .activate = act},
                                            {.name = "select", .activate = act},
                                            {.name = "clear", .activate = act}};
     static const KyShortcut shortcuts[] = {{"rewind.save", {"<Control><Shift>w"}},

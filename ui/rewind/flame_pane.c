@@ -13,15 +13,13 @@ struct _KyFlamePane {
 
 G_DEFINE_FINAL_TYPE(KyFlamePane, ky_flame_pane, GTK_TYPE_BOX)
 
-/* Setting an action again would cut a click short. */
 static void offer(GtkButton *button, const char *label, const char *action)
 {
     gtk_widget_set_visible(GTK_WIDGET(button), label != NULL);
-    if (!label || g_strcmp0(action, g_object_get_data(G_OBJECT(button), "action")) == 0)
+    if (!label)
         return;
-    g_object_set_data_full(G_OBJECT(button), "action", g_strdup(action), g_free);
     gtk_button_set_label(button, label);
-    gtk_actionable_set_detailed_action_name(GTK_ACTIONABLE(button), action);
+    gtk_actionable_set_action_name(GTK_ACTIONABLE(button), action);
 }
 
 void ky_flame_pane_set_title(KyFlamePane *self, const char *title, const char *label,
