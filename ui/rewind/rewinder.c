@@ -13,7 +13,8 @@ struct _KyRewinder {
     KyRewindSettings settings;
     KyRewind *rewind; /* NULL until the settings are read, and once stopped */
     KyRewindStatus status;
-    gint64 first_held_ns; /* how far back stacks reached before any were let go, or KY_NO_TIME */
+    gint64
+        first_held_ns; /* how far back stacks reached before this limit let any go, or KY_NO_TIME */
     KyJob *opening;
 };
 
@@ -196,6 +197,8 @@ static void set_property(GObject *object, guint id, const GValue *value,
         settings->is_on = true;
         g_object_notify(object, "on");
     }
+    if (id == PROPERTY_MEMORY)
+        self->first_held_ns = KY_NO_TIME;
     ky_rewind_configure(self->rewind, settings);
     keep_choices(self);
     refresh(self);
