@@ -1,6 +1,7 @@
 """Drives the real window under Xvfb by keyboard and mouse, and looks at its pixels."""
 
 import os
+import re
 import subprocess
 import time
 from pathlib import Path
@@ -11,6 +12,9 @@ import kymotest
 
 WIDTH, HEIGHT = 1200, 780
 STEP_SECONDS = 0.02
+
+# GTK 4.8's file dialog warns of its path bar's two arrows if it is drawn before a folder is read.
+EARLY_FILE_DIALOG = r"(\s*.*Trying to snapshot GtkButton .* without a current allocation\n){2}"
 
 # Stretches of the window that hold nothing but one widget's data.
 CPU_PLOT = (100, 110, 900, 280)
@@ -180,5 +184,5 @@ class Case(kymotest.Case):
     def quit(self):
         self.xdotool("key", "ctrl+q")
         result = self.finish(self.window)
-        self.assertNotRegex(result.stderr, "CRITICAL|Gtk-WARNING")
+        self.assertNotRegex(re.sub(EARLY_FILE_DIALOG, "", result.stderr), "CRITICAL|Gtk-WARNING")
         return result
