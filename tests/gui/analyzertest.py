@@ -13,6 +13,7 @@ PLOT = (465, 150, 1125, 380)
 
 class Case(windowtest.Case):
     has_load = False
+    copy_key = "ctrl+c"
 
     def analyze(self, trace):
         self.open(trace, title=r"\.(zip|etl)$")
@@ -28,7 +29,7 @@ class Case(windowtest.Case):
         self.last_rows = []
 
         def copy():
-            self.xdotool("key", *keys, "ctrl+c", "sleep", 0.1)
+            self.xdotool("key", *keys, self.copy_key, "sleep", 0.1)
             self.last_rows = list(csv.DictReader(self.clipboard().splitlines(), delimiter="\t"))
             try:
                 return bool(self.last_rows) and condition(self.last_rows)

@@ -24,6 +24,8 @@ def figures(rows):
 
 
 class Comparison(analyzertest.Case):
+    copy_key = "ctrl+shift+c"  # every row, whichever is selected
+
     def diff(self, *arguments):
         output = self.kymo("diff", *arguments, "--format", "csv").stdout
         return figures(csv.DictReader(output.splitlines()))
@@ -50,7 +52,7 @@ class Comparison(analyzertest.Case):
         self.xdotool("mousemove", *place, "click", 1, "key", "ctrl+a", "type", f"{start}\t{end}\r")
 
     def focus_table(self):
-        self.xdotool("mousemove", 700, 600, "click", 1, "key", "Escape")
+        self.xdotool("mousemove", 700, 600, "click", 1)
 
     def test_a_spike_against_a_quiet_baseline(self):
         trace = self.real_trace(SLIDES)
@@ -73,11 +75,12 @@ class Comparison(analyzertest.Case):
         self.await_rows(rates, "the typed ranges")
         self.xdotool("key", "ctrl+r")
         self.await_rows([(*row[:2], row[3], row[2]) for row in rates], "the sides to swap")
+        self.xdotool("key", "Escape")  # a selected row dims the other frames
         self.await_flame(has_grown=False)
 
         self.xdotool("key", "ctrl+r", "mousemove", *TOTALS, "click", 1)
         self.xdotool("key", "ctrl+f", "type", "dwm.exe")
-        self.xdotool("key", "Down", "Escape")
+        self.xdotool("key", "Down")
         totals = self.diff(trace, trace, "--by", "process,function", "--totals", *ranges)
         totals = [row for row in totals if "dwm.exe" in row[0] + row[1]]
         self.await_rows(totals, "the filter, on totals")
