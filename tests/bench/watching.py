@@ -13,7 +13,7 @@ from statistics import mean
 from typing import Iterator
 
 from bench import KYMO, PROGRAMS, WORKLOADS, Figure, Program, Ratio, Results, benchmark
-from bench import cpu_rates, figures_of, output_of, screen
+from bench import Cost, Growth, cost_of, cpu_rates, figures_of, output_of, screen
 
 SETTLING_SECONDS, SECONDS = 3, 8
 QUIET_DESKTOP = {"GTK_A11Y": "none", "NO_AT_BRIDGE": "1", "GIO_USE_VFS": "local"}
@@ -79,6 +79,34 @@ def top() -> Results:
     yield Ratio("Memory, against htop", "MB", theirs[1], ours[1])
     with crowd(200, 200):
         yield Ratio("A reading's mean error, against top", "points", *errors_of_readings(), goal=1)
+
+
+def watch_cost(counter_count: int) -> tuple[float, float]:
+    with crowd(counter_count // 25, 0):
+        return terminal_cost(KYMO, "watch", "/thread(crowd*)/% processor time", "--format", "csv")
+
+
+def churn_cost(reading_count: int) -> Cost:
+    with Program("sh", "-c", "while sleep 0.02; do :; done"):
+        return cost_of(KYMO, "top", "--interval", "50ms", "--count", reading_count)
+
+
+@benchmark
+def watching_growth() -> Results:
+    """`kymo top` on 1,000 threads in busy processes, `kymo watch` on 500 counters, and 60 readings
+    of `kymo top` while processes come and go; then ten times each."""
+
+    def top_cost(process_count: int) -> tuple[float, float]:
+        with crowd(process_count, process_count):
+            return terminal_cost(KYMO, "top")
+
+    for what, cost, job in ("Threads", top_cost, 40), ("Counters", watch_cost, 500):
+        small, large = cost(job), cost(10 * job)
+        yield Growth(f"{what}: CPU", "ms/s", small[0], large[0])
+        yield Growth(f"{what}: memory", "MB", small[1], large[1])
+    short, long = churn_cost(60), churn_cost(600)
+    yield Growth("Run length: CPU", "ms", short.cpu_ms, long.cpu_ms)
+    yield Growth("Run length: peak memory", "MB", short.peak_mb, long.peak_mb)
 
 
 def write_settings(path: str, text: str) -> None:
