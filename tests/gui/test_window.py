@@ -1,6 +1,7 @@
 """The window on Linux, judged by its pixels and files."""
 
 import json
+import os
 import shutil
 import signal
 import socket
@@ -24,6 +25,11 @@ class Window(windowtest.Case):
     def recent_traces(self):
         settings = self.folder / SETTINGS
         return json.loads(settings.read_text())["recent_traces"] if settings.exists() else []
+
+    def favour_load(self):
+        """On a crowded machine its threads would else get equal shares, and less than the window."""
+        for thread in os.listdir(f"/proc/{self.load.pid}/task") if os.geteuid() == 0 else []:
+            os.setpriority(os.PRIO_PROCESS, int(thread), -15)
 
     def repeat_until(self, title, *commands):
         """For input that has no effect until the window is ready, and then opens another."""
@@ -51,6 +57,7 @@ class Window(windowtest.Case):
         self.xdotool("sleep", 0.3)
 
     def test_graphs_move_and_pause_and_the_table_filters_and_sorts(self):
+        self.favour_load()
         self.open()
         self.await_data(CPU_PLOT)
         self.await_change(CPU_PLOT, self.look(CPU_PLOT), "the graph to move")
@@ -112,6 +119,7 @@ class Window(windowtest.Case):
     def test_case_13_a_timed_recording_ends_is_valid_and_is_renamed_and_opened(self):
         self.require_root()
         self.use_german()
+        self.favour_load()
         # For a letter that has no key, xdotool borrows one for less time than a busy window needs.
         self.finish(self.start("setxkbmap", "de"))
         self.open()

@@ -52,8 +52,9 @@ static gboolean only_starts_threads(const char *function)
 static void feed(KyFlameGraph *graph, const KyFlame *flame)
 {
     const double second_ns = KY_SECOND_NS;
-    g_autofree KyFlameGraphNode *shown = g_new(KyFlameGraphNode, flame->nodes.count + 1);
-    g_autofree int *places = g_new(int, flame->nodes.count); /* of each node, or of its parent */
+    g_autofree KyFlameGraphNode *shown = ky_alloc(flame->nodes.count + 1, sizeof *shown);
+    g_autofree int *places =
+        ky_alloc(flame->nodes.count, sizeof *places); /* of each node, or of its parent */
     int count = 0;
     shown[count++] = (KyFlameGraphNode){"All", .weight = (double)flame->total / second_ns};
     for (gsize i = 0; i < flame->nodes.count; i++) {
