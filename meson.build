@@ -35,6 +35,12 @@ strict_args = [
   '-Wvla',
 ]
 
+# For code that zeroes a record or an event millions of times. GCC would use `rep stos`, which takes
+# longer to start than the rest of that work.
+per_event_args = cc.get_supported_arguments(
+  '-mmemset-strategy=unrolled_loop:256:noalign,libcall:-1:noalign',
+)
+
 # Includes name their folder: "ring/ring.h", "collectors/collectors.h", "widgets/graph.h".
 includes = include_directories('.', 'src')
 
@@ -50,7 +56,7 @@ elf_feature = get_option('elf')
 with_elf = not is_windows and elf_feature.allowed()
 elf_deps = []
 if with_elf
-  foreach name : ['libelf', 'libdw', 'liblzma']
+  foreach name : ['libelf', 'libdw', 'liblzma', 'libdeflate']
     elf_deps += dependency(name, required: elf_feature, include_type: 'system')
   endforeach
   elf_deps += cc.find_library('iberty', has_headers: 'libiberty/demangle.h', required: elf_feature)

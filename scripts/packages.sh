@@ -4,7 +4,7 @@
 declare -A packages=(
     [build]='gcc libc6-dev meson ninja-build pkgconf
         libgtk-4-dev libepoxy-dev libjson-c-dev libminizip-dev libtraceevent-dev zlib1g-dev
-        libdw-dev libelf-dev libiberty-dev liblzma-dev libcap-dev
+        libdw-dev libelf-dev libiberty-dev liblzma-dev libdeflate-dev libcap-dev
         adwaita-icon-theme librsvg2-common fonts-dejavu-core
         libcurl4-openssl-dev libmspack-dev libexpat1-dev'
     [test_build]='libcmocka-dev python3 binutils libc6-dbg lld'

@@ -29,7 +29,12 @@ static int by_start(const void *first, const void *second)
 static void sort(KyAddressRanges *ranges)
 {
     KyAddressRange *items = ranges->all.items;
-    qsort(items, ranges->all.count, sizeof *items, by_start);
+    size_t ordered_count = 1;
+    while (ordered_count < ranges->all.count &&
+           by_start(&items[ordered_count - 1], &items[ordered_count]) <= 0)
+        ordered_count++;
+    if (ordered_count < ranges->all.count)
+        qsort(items, ranges->all.count, sizeof *items, by_start);
     uint32_t count = 0;
     for (size_t i = 0; i < ranges->all.count; i++) {
         KyAddressRange range = items[i];

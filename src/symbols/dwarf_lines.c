@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/arena.h"
+#include "base/bytes.h"
 #include "base/map.h"
 #include "symbols/address_ranges.h"
 #include "symbols/dwarf_names.h"
@@ -29,6 +30,7 @@ struct KyDwarfLines {
     size_t range_count;
     KY_ARRAY(Unit) units;
     KyAddressRanges ranges; /* of units */
+    bool is_indexed;        /* those are the units' own */
     KyMap names;            /* by the entry that describes the function */
     KyArena name_texts, path_texts;
 };
@@ -52,8 +54,10 @@ static void end_texts(KyElfFile *file)
 static Dwarf *begin(KyElfFile *file)
 {
     for (KyElfSection section = {0}; ky_elf_next_section(file, &section);) {
-        if ((strstr(section.name, "debug_") || strcmp(section.name, ".gnu_debugaltlink") == 0) &&
-            !ky_elf_is_needed_dwarf(&section)) {
+        if (ky_elf_is_needed_dwarf(&section)) {
+            ky_elf_unpack_section(file, &section);
+        } else if (strstr(section.name, "debug_") ||
+                   strcmp(section.name, ".gnu_debugaltlink") == 0) {
             section.header.sh_type = SHT_NOBITS;
             if (!gelf_update_shdr(section.handle, &section.header))
                 return NULL;
@@ -126,26 +130,77 @@ static void read_unit(KyDwarfLines *lines, Unit *unit)
     unit->is_read = true;
 }
 
-/* From the units themselves, since .debug_aranges is often absent or partial. */
-static void index_units(KyDwarfLines *lines)
+/* One set of .debug_aranges, after its length. */
+static void add_listed_ranges(KyDwarfLines *lines, KyReader set, const KyMap *numbers)
 {
+    const uint16_t version = ky_read_u16(&set);
+    const KyMapEntry *unit = ky_map_find(numbers, ky_read_u32(&set));
+    const uint8_t address_bytes = ky_read_u8(&set), segment_bytes = ky_read_u8(&set);
+    if (version != 2 || !unit || (address_bytes != 4 && address_bytes != 8) || segment_bytes != 0)
+        return;
+    ky_read_u32(&set); /* padding */
+    while (set.left_bytes > 0 && lines->ranges.all.count < MAX_RANGES) {
+        const uint64_t start = ky_read_pointer(&set, address_bytes);
+        const uint64_t end = start + ky_read_pointer(&set, address_bytes);
+        if (start >= lines->code_start)
+            ky_address_ranges_add(&lines->ranges, start, end, (uint32_t)unit->number);
+    }
+}
+
+/* Reads no entry of any unit, since the first needs nearly all of that unit's abbreviations. */
+static void list_units(KyDwarfLines *lines, KyElfFile *file)
+{
+    KyMap numbers = {0}; /* by offset; those of .debug_types come last, and count anew */
     Dwarf_Die die;
     for (Dwarf_CU *cu = NULL;
          dwarf_get_units(lines->dwarf, cu, &cu, NULL, NULL, &die, NULL) == 0;) {
-        const int tag = die.addr ? dwarf_tag(&die) : DW_TAG_invalid;
-        if (tag != DW_TAG_compile_unit && tag != DW_TAG_skeleton_unit)
+        if (!die.addr)
             continue;
-        const uint32_t number = (uint32_t)lines->units.count;
+        const Dwarf_Off offset = dwarf_dieoffset(&die) - dwarf_cuoffset(&die);
+        if (!ky_map_find(&numbers, offset))
+            ky_map_insert(&numbers, offset)->number = lines->units.count;
         KY_ARRAY_PUSH(&lines->units, (Unit){.die = die});
-        if (add_ranges(lines, &die, &lines->ranges, number) || dwarf_hasattr(&die, DW_AT_ranges))
-            continue;
+    }
+    KyElfSection section;
+    const Elf_Data *data = ky_elf_find_section(file, ".debug_aranges", &section)
+                               ? ky_elf_section_data(&section)
+                               : NULL;
+    for (KyReader sets = ky_reader(data ? data->d_buf : NULL, data ? data->d_size : 0);
+         sets.left_bytes > 0;) {
+        const size_t bytes = ky_read_u32(&sets);
+        add_listed_ranges(lines, ky_reader(ky_read_bytes(&sets, bytes), bytes), &numbers);
+    }
+    ky_map_clear(&numbers);
+}
+
+static void index_units(KyDwarfLines *lines)
+{
+    ky_address_ranges_clear(&lines->ranges);
+    for (uint32_t number = 0; number < lines->units.count; number++) {
         Unit *unit = &lines->units.items[number];
+        const int tag = dwarf_tag(&unit->die);
+        if ((tag != DW_TAG_compile_unit && tag != DW_TAG_skeleton_unit) ||
+            add_ranges(lines, &unit->die, &lines->ranges, number) ||
+            dwarf_hasattr(&unit->die, DW_AT_ranges))
+            continue;
         read_unit(lines, unit);
         for (size_t i = 0; i < unit->ranges.all.count; i++) {
             const KyAddressRange *range = &unit->ranges.all.items[i];
             ky_address_ranges_add(&lines->ranges, range->start, range->end, number);
         }
     }
+    lines->is_indexed = true;
+}
+
+/* .debug_aranges is often absent or partial, so what it lacks is asked of the units themselves. */
+static Unit *find_unit(KyDwarfLines *lines, uint64_t address)
+{
+    const KyAddressRange *range = ky_address_ranges_find(&lines->ranges, address);
+    if (!range && !lines->is_indexed) {
+        index_units(lines);
+        range = ky_address_ranges_find(&lines->ranges, address);
+    }
+    return range ? &lines->units.items[range->number] : NULL;
 }
 
 KyDwarfLines *ky_dwarf_lines_new(KyElfFile *file, KyElfFile *shared)
@@ -159,7 +214,7 @@ KyDwarfLines *ky_dwarf_lines_new(KyElfFile *file, KyElfFile *shared)
     if (lines->shared)
         dwarf_setalt(dwarf, lines->shared);
     lines->code_start = code_start(file);
-    index_units(lines);
+    list_units(lines, file);
     return lines;
 }
 
@@ -236,15 +291,14 @@ static KySourcePlace place_of_call(KyDwarfLines *lines, Unit *unit, Dwarf_Die *i
 void ky_dwarf_lines_look_up(KyDwarfLines *lines, uint64_t address, const char *function,
                             KySymbol *symbol)
 {
-    const KyAddressRange *range = ky_address_ranges_find(&lines->ranges, address);
-    if (!range)
+    Unit *unit = find_unit(lines, address);
+    if (!unit)
         return;
-    Unit *unit = &lines->units.items[range->number];
     read_unit(lines, unit);
     ky_arena_reset(&lines->path_texts);
 
     KySourcePlace place = place_of_address(lines, unit, address);
-    range = ky_address_ranges_find(&unit->ranges, address);
+    const KyAddressRange *range = ky_address_ranges_find(&unit->ranges, address);
     Scope *scope = range ? &unit->scopes.items[range->number] : NULL;
     for (; scope && scope->outer > 0; scope = &unit->scopes.items[scope->outer - 1]) {
         place.function = name_of(lines, &scope->die);

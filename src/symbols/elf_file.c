@@ -52,8 +52,9 @@ const char *ky_elf_dwarf_kind(const KyElfSection *section)
 
 bool ky_elf_is_needed_dwarf(const KyElfSection *section)
 {
-    static const char *const kinds[] = {"info",   "abbrev",   "line", "line_str", "str",
-                                        "ranges", "rnglists", "addr", "types",    "str_offsets"};
+    static const char *const kinds[] = {"info",  "abbrev",      "line",     "line_str",
+                                        "str",   "ranges",      "rnglists", "addr",
+                                        "types", "str_offsets", "aranges"};
     for (size_t i = 0; i < KY_COUNT_OF(kinds); i++) {
         if (strcmp(ky_elf_dwarf_kind(section), kinds[i]) == 0)
             return true;
@@ -179,6 +180,9 @@ void ky_elf_file_close(KyElfFile *file)
         return;
     ky_elf_file_stop_reading(file);
     elf_end(file->elf);
+    for (size_t i = 0; i < file->unpacked.count; i++)
+        free(file->unpacked.items[i]);
+    KY_ARRAY_CLEAR(&file->unpacked);
     free(file->name);
     free(file);
 }

@@ -6,6 +6,7 @@
 
 #include <gelf.h>
 
+#include "base/memory.h"
 #include "symbols/source.h"
 
 /* No more than this is read of one section, or of all of a file's DWARF. */
@@ -22,6 +23,7 @@ typedef struct {
     bool has_dwarf;
     const char *dwarf_obstacle; /* why the DWARF that is there cannot be used, or NULL */
     KySymbolQuality quality, table_quality; /* with DWARF and without */
+    KY_ARRAY(void *) unpacked;              /* the contents of compressed sections */
 } KyElfFile;
 
 /* Takes the descriptor, also when it fails. */
@@ -49,6 +51,10 @@ bool ky_elf_find_section(KyElfFile *file, const char *name, KyElfSection *sectio
 
 /* The file owns the contents. NULL if there are none, or too many. */
 Elf_Data *ky_elf_section_data(const KyElfSection *section);
+
+/* Makes a section that zlib has compressed a plain one, several times as fast as libelf would. Any
+ * other, or a damaged one, is left as it is. */
+void ky_elf_unpack_section(KyElfFile *file, KyElfSection *section);
 
 /* "info" of .debug_info or .zdebug_info, and "" if the section is not DWARF. */
 const char *ky_elf_dwarf_kind(const KyElfSection *section);

@@ -279,7 +279,7 @@ static KySymbolSource *open_kernel(KyElfFinder *finder, const KyModuleId *module
     }
     KySymbolSource *running = NULL;
     if (is_running(module))
-        running = ky_kernel_symbols_open(finder->kernel, module->path, shortfall);
+        running = ky_kernel_symbols_open(finder->kernel, module->path, module->identity, shortfall);
     else
         ky_text_append(shortfall, module->identity[0] ? "another kernel is running"
                                                       : "the trace does not identify it");

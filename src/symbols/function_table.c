@@ -52,7 +52,11 @@ static void make_index(KyFunctionTable *table)
 {
     KyFunction *functions = table->functions.items;
     const size_t count = table->functions.count;
-    if (count > 0)
+    size_t ordered_count = 1;
+    while (ordered_count < count &&
+           functions[ordered_count - 1].start <= functions[ordered_count].start)
+        ordered_count++;
+    if (ordered_count < count)
         qsort(functions, count, sizeof *functions, by_start);
     uint64_t sized_until = 0;
     for (size_t first = 0, next; first < count; first = next) {
@@ -111,6 +115,27 @@ static const KyFunction *owner_of(KyFunctionTable *table, const KyFunction *part
     return owner && owner->start == alias->start ? owner : part;
 }
 
+const KyFunction *ky_function_table_next(KyFunctionTable *table, size_t *position)
+{
+    if (!table->is_indexed)
+        make_index(table);
+    return *position < table->ranges.all.count
+               ? &table->functions.items[table->ranges.all.items[(*position)++].number]
+               : NULL;
+}
+
+const char *ky_function_table_symbol(KyFunctionTable *table, const KyFunction *function)
+{
+    return owner_of(table, function)->name;
+}
+
+void ky_function_append_name(const char *symbol, KyText *name)
+{
+    char *plain = ky_strndup(symbol, ky_plain_symbol_length(symbol));
+    ky_demangle(plain, name);
+    free(plain);
+}
+
 const KyFunction *ky_function_table_find(KyFunctionTable *table, uint64_t address, KyText *name)
 {
     if (!table->is_indexed)
@@ -119,10 +144,7 @@ const KyFunction *ky_function_table_find(KyFunctionTable *table, uint64_t addres
     const KyFunction *function = function_at(table, address);
     if (!function)
         return NULL;
-    const char *symbol = owner_of(table, function)->name;
-    char *plain = ky_strndup(symbol, ky_plain_symbol_length(symbol));
-    ky_demangle(plain, name);
-    free(plain);
+    ky_function_append_name(ky_function_table_symbol(table, function), name);
     ky_text_append(name, function->is_stub ? "@plt" : "");
     return function;
 }

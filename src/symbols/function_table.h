@@ -32,3 +32,9 @@ void ky_function_table_clear(KyFunctionTable *table);
 
 /* Replaces the name with the function's best alias. */
 const KyFunction *ky_function_table_find(KyFunctionTable *table, uint64_t address, KyText *name);
+
+/* The same in steps, for one who keeps them all. The first gives the best alias at each address, in
+ * their order, from position 0. The second gives that of the function that it is a part of. */
+const KyFunction *ky_function_table_next(KyFunctionTable *table, size_t *position);
+const char *ky_function_table_symbol(KyFunctionTable *table, const KyFunction *function);
+void ky_function_append_name(const char *symbol, KyText *name);

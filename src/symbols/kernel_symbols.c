@@ -6,7 +6,8 @@
 
 #include "base/arena.h"
 #include "base/thread.h"
-#include "symbols/function_table.h"
+#include "symbols/name_list.h"
+#include "symbols/store_system.h"
 
 enum { MAX_LINE_BYTES = 1024 };
 
@@ -29,10 +30,10 @@ struct KyKernelSymbols {
 typedef struct {
     KySymbolSource base;
     KyKernelSymbols *symbols;
-    char *module;
+    char *module, *identity;
     uint64_t start, end;
     bool is_read;
-    KyFunctionTable functions;
+    KyNameList names;
     KyText name;
 } Source;
 
@@ -68,13 +69,38 @@ static FILE *open_list(const KyKernelSymbols *symbols, const char *name)
     return file;
 }
 
+static bool is_blank(char character)
+{
+    return character == ' ' || character == '\t' || character == '\n';
+}
+
+static char *cut_word(char **rest)
+{
+    char *word = *rest;
+    while (is_blank(*word))
+        word++;
+    char *end = word + strcspn(word, " \t\n");
+    *rest = end + (*end != '\0');
+    *end = '\0';
+    return end > word ? word : NULL;
+}
+
+/* Several times as fast as strtoull(), which shows over a hundred thousand lines. */
+static uint64_t read_address(const char *digits)
+{
+    uint64_t address = 0;
+    for (; *digits; digits++)
+        address = address << 4 | (uint64_t)((*digits & 0xF) + (*digits > '9' ? 9 : 0));
+    return address;
+}
+
 /* Cuts up the next line that has enough words. Those that it lacks are NULL. */
 static bool read_words(FILE *file, char *line, char **words, size_t needed, size_t count)
 {
     while (file && fgets(line, MAX_LINE_BYTES, file)) {
-        char *rest = NULL;
+        char *rest = line;
         for (size_t i = 0; i < count; i++)
-            words[i] = strtok_r(i == 0 ? line : NULL, " \t\n", &rest);
+            words[i] = cut_word(&rest);
         if (words[needed - 1])
             return true;
     }
@@ -87,8 +113,8 @@ static bool read_entry(FILE *file, char *line, Entry *entry)
     char *words[4];
     if (!read_words(file, line, words, 3, KY_COUNT_OF(words)))
         return false;
-    *entry = (Entry){strtoull(words[0], NULL, 16), words[1][0], words[2],
-                     words[3] ? words[3] : "[kernel]"};
+    *entry =
+        (Entry){read_address(words[0]), words[1][0], words[2], words[3] ? words[3] : "[kernel]"};
     return true;
 }
 
@@ -124,17 +150,36 @@ static void read_functions(Source *source)
         read_entries(symbols);
     ky_mutex_unlock(symbols->mutex);
 
+    KyFunctionTable functions = {0};
     for (size_t i = 0; i < symbols->entries.count; i++) {
         const Entry *entry = &symbols->entries.items[i];
         if (strcmp(entry->module, source->module) != 0)
             continue;
         if (strcmp(entry->name, "_etext") == 0)
             source->end = entry->address;
-        ky_function_table_add(&source->functions,
+        ky_function_table_add(&functions,
                               (KyFunction){entry->name, entry->address, source->end,
                                            .is_open_ended = true, .is_local = entry->type == 't'});
     }
+    ky_name_list_fill(&source->names, &functions, source->start, source->end);
+    ky_function_table_clear(&functions);
+}
+
+/* The kernel takes long to print its list, so that of its own code is kept. Only a list that
+ * reached the end of that code is whole. */
+static void read_names(Source *source)
+{
+    const bool is_kept = source->identity[0] != '\0' && strcmp(source->module, "[kernel]") == 0;
+    char *folder = is_kept ? ky_store_default_cache() : NULL;
+    char *path = folder ? ky_strdup_printf("%s/kernel.names", folder) : NULL;
+    if (!path || !ky_name_list_load(&source->names, path, source->identity)) {
+        read_functions(source);
+        if (path && source->end != UINT64_MAX)
+            ky_name_list_save(&source->names, path, source->identity);
+    }
     source->is_read = true;
+    free(path);
+    free(folder);
 }
 
 static bool look_up(KySymbolSource *base, uint64_t offset, KySymbol *symbol)
@@ -142,15 +187,14 @@ static bool look_up(KySymbolSource *base, uint64_t offset, KySymbol *symbol)
     Source *source = (Source *)base;
     symbol->places.count = 0;
     if (!source->is_read)
-        read_functions(source);
-    const KyFunction *function =
-        offset < source->end - source->start
-            ? ky_function_table_find(&source->functions, source->start + offset, &source->name)
-            : NULL;
-    if (!function)
+        read_names(source);
+    const KyListedName *found = ky_name_list_find(&source->names, offset);
+    if (!found)
         return false;
-    symbol->start = function->start - source->start;
-    symbol->size_bytes = function->end - function->start;
+    symbol->start = found->start;
+    symbol->size_bytes = found->end - found->start;
+    ky_text_reset(&source->name);
+    ky_function_append_name(source->names.texts.items + found->symbol, &source->name);
     KY_ARRAY_PUSH(&symbol->places, (KySourcePlace){.function = ky_text_string(&source->name)});
     return true;
 }
@@ -158,10 +202,11 @@ static bool look_up(KySymbolSource *base, uint64_t offset, KySymbol *symbol)
 static void close_source(KySymbolSource *base)
 {
     Source *source = (Source *)base;
-    ky_function_table_clear(&source->functions);
+    ky_name_list_clear(&source->names);
     ky_kernel_symbols_unref(source->symbols);
     ky_text_clear(&source->name);
     free(source->module);
+    free(source->identity);
     free(source);
 }
 
@@ -194,12 +239,13 @@ static void place_module(FILE *file, Source *source)
 }
 
 KySymbolSource *ky_kernel_symbols_open(KyKernelSymbols *symbols, const char *name,
-                                       KyText *shortfall)
+                                       const char *identity, KyText *shortfall)
 {
     Source *source = KY_NEW(Source);
     source->base = (KySymbolSource){look_up, close_source, KY_SYMBOLS_FUNCTIONS, "/proc/kallsyms"};
     source->symbols = symbols;
     source->module = ky_strdup(name);
+    source->identity = ky_strdup(identity);
     atomic_fetch_add(&symbols->references, 1);
 
     const bool is_kernel = strcmp(name, "[kernel]") == 0;

@@ -13,6 +13,7 @@ typedef struct KyKernelSymbols KyKernelSymbols;
 KyKernelSymbols *ky_kernel_symbols_new(const char *proc_folder, KyMappedFiles *files);
 void ky_kernel_symbols_unref(KyKernelSymbols *symbols); /* accepts NULL */
 
-/* For [kernel] or a module such as [ext4], whose identity the caller has checked. */
+/* For [kernel] or a module such as [ext4], whose identity the caller has checked. The kernel's own
+ * names are kept under it in the user's cache, unless it is "". */
 KySymbolSource *ky_kernel_symbols_open(KyKernelSymbols *symbols, const char *name,
-                                       KyText *shortfall);
+                                       const char *identity, KyText *shortfall);

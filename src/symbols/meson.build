@@ -34,10 +34,12 @@ if with_elf
     'elf_source.c',
     'elf_stubs.c',
     'elf_symbols.c',
+    'elf_unpack.c',
     'function_table.c',
     'jit_map.c',
     'jit_map_place.c',
     'kernel_symbols.c',
+    'name_list.c',
   )
 else
   symbols_sources += files('elf_absent.c')

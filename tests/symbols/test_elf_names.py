@@ -58,6 +58,21 @@ class Names(Case):
         self.tool("objcopy", "--remove-section=.debug_aranges", program)
         self.assert_as_addr2line(program)
 
+    def test_units_are_found_that_aranges_leave_out(self):
+        (self.folder / "listed.c").write_text("int listed(int a) { return a * 3; }\n")
+        self.tool("gcc", "-g", "-c", self.folder / "listed.c", "-o", self.folder / "listed.o")
+        program = self.build("program", self.folder / "listed.o")
+        ranges = self.folder / "ranges"
+        self.tool("objcopy", f"--dump-section=.debug_aranges={ranges}", program)
+        whole = ranges.read_bytes()
+        first_bytes = 4 + int.from_bytes(whole[:4], "little")
+        for part in whole[:first_bytes], whole[first_bytes:], whole[: first_bytes - 20]:
+            ranges.write_bytes(part)
+            self.tool("objcopy", f"--update-section=.debug_aranges={ranges}", program)
+            code = self.functions(program)
+            answer = self.ask(program, [code["listed"].start, code["exported"].start])
+            self.assertTrue(all(places[0][2] > 0 for places in answer.places))
+
     def test_other_machines(self):
         for target in "aarch64", "thumbv7a", "riscv64", "x86_64":
             with self.subTest(target):

@@ -1,10 +1,14 @@
 #include "symbols/kernel_symbols.h"
 
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
+#include "base/file.h"
 #include "tests/support/support.h"
 
 static KyText shortfall;
+static const char *identity = "";
 
 static KySymbolSource *open_in(const char *kallsyms, const char *modules, const char *name)
 {
@@ -12,7 +16,7 @@ static KySymbolSource *open_in(const char *kallsyms, const char *modules, const 
     ky_test_write("proc/modules", modules, strlen(modules));
     KyKernelSymbols *symbols = ky_kernel_symbols_new(ky_test_path("proc"), NULL);
     ky_text_reset(&shortfall);
-    KySymbolSource *source = ky_kernel_symbols_open(symbols, name, &shortfall);
+    KySymbolSource *source = ky_kernel_symbols_open(symbols, name, identity, &shortfall);
     ky_kernel_symbols_unref(symbols);
     return source;
 }
@@ -65,9 +69,79 @@ TEST(hidden_addresses_are_explained)
     assert_contains(ky_text_string(&shortfall), "kptr_restrict");
 }
 
+/* Another boot, whose list has nothing but the start. */
+static bool is_named_from_cache(const char *build)
+{
+    identity = build;
+    KySymbolSource *kernel = open_in("ffffffff81000000 T _stext\n", "", "[kernel]");
+    const bool is_named = strcmp(name_at(kernel, 0x2ff), "memcpy") == 0;
+    if (is_named) {
+        assert_string_equal(name_at(kernel, 0x100), "walk");
+        assert_string_equal(name_at(kernel, 0x300), "");
+    }
+    ky_symbol_source_close(kernel);
+    identity = "";
+    return is_named;
+}
+
+static const char *fill_cache(void)
+{
+    ky_test_write("cache/other", "", 0);
+    setenv("XDG_CACHE_HOME", ky_test_path("cache"), 1);
+    identity = "ab12";
+    KySymbolSource *kernel = open_in(kallsyms, modules, "[kernel]");
+    assert_string_equal(name_at(kernel, 0x2ff), "memcpy");
+    ky_symbol_source_close(kernel);
+    return ky_test_path("cache/kymo/symbols/kernel.names");
+}
+
+TEST(the_cache_serves_every_boot_of_the_same_build_and_is_private)
+{
+    const char *path = fill_cache();
+    struct stat status;
+    assert_int_equal(stat(path, &status), 0);
+    assert_int_equal(status.st_mode & 0777, 0600);
+    assert_false(is_named_from_cache("cd34")); /* and its list, cut short, is not kept */
+    assert_true(is_named_from_cache("ab12"));
+    chmod(path, 0666);
+    assert_false(is_named_from_cache("ab12"));
+}
+
+TEST(a_damaged_cache_is_passed_over_and_replaced)
+{
+    KyText whole = {0};
+    assert_true(ky_file_read_all(fill_cache(), 4096, &whole, NULL));
+    for (size_t i = 0; i < whole.count; i++) {
+        ky_test_write("cache/kymo/symbols/kernel.names", whole.items, i);
+        assert_false(is_named_from_cache("ab12"));
+        whole.items[i] ^= 1;
+        ky_test_write("cache/kymo/symbols/kernel.names", whole.items, whole.count);
+        assert_false(is_named_from_cache("ab12"));
+        whole.items[i] ^= 1;
+    }
+    fill_cache();
+    assert_true(is_named_from_cache("ab12"));
+    ky_text_clear(&whole);
+}
+
+TEST(root_neither_trusts_nor_writes_another_user_s_cache)
+{
+    enum { NOBODY = 65534 };
+    const char *path = fill_cache(), *folder = ky_test_path("cache/kymo/symbols");
+    if (chown(path, NOBODY, NOBODY) != 0 || chown(folder, NOBODY, NOBODY) != 0)
+        return; /* only root can */
+    assert_false(is_named_from_cache("ab12"));
+    unlink(path);
+    assert_false(ky_path_exists(fill_cache()));
+    assert_int_equal(chown(folder, geteuid(), getegid()), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_cache_serves_every_boot_of_the_same_build_and_is_private),
+        cmocka_unit_test(a_damaged_cache_is_passed_over_and_replaced),
+        cmocka_unit_test(root_neither_trusts_nor_writes_another_user_s_cache),
         cmocka_unit_test(the_kernel_counts_from_its_text_and_ends_with_it),
         cmocka_unit_test(a_module_counts_from_where_it_is_loaded_now),
         cmocka_unit_test(hidden_addresses_are_explained),
