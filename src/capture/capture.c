@@ -99,8 +99,8 @@ void ky_capture_wake(KyCapture *capture)
         ky_bell_ring(capture->sources[i].bell);
 }
 
-/* Returns whether the feed may have more. */
-static bool take_turn(KyCapture *capture, uint32_t index)
+/* Returns whether the feed may have more. With a sink, what is due goes straight there. */
+static bool take_turn(KyCapture *capture, uint32_t index, KySink *sink)
 {
     KyFeed *feed = capture->sources[index].feed;
     const int64_t promised_ticks = ky_feed_promised_ticks(feed);
@@ -110,7 +110,10 @@ static bool take_turn(KyCapture *capture, uint32_t index)
             ky_sorter_promise(capture->sorter, index, promised_ticks);
             return false;
         }
-        ky_sorter_push(capture->sorter, index, &record);
+        if (sink && ky_sorter_pass(capture->sorter, index, &record))
+            ky_sink_put(sink, &record);
+        else
+            ky_sorter_push(capture->sorter, index, &record);
     }
     return true;
 }
@@ -133,7 +136,7 @@ void ky_capture_pump(KyCapture *capture, KySink *sink)
     do {
         has_more = false;
         for (uint32_t i = 0; i < capture->source_count; i++)
-            has_more |= take_turn(capture, i);
+            has_more |= take_turn(capture, i, sink);
         deliver(capture, sink, capture->options.clock.origin_ticks);
     } while (has_more && ky_now_ticks() < leave_ticks);
     if (has_more)
@@ -162,13 +165,13 @@ int64_t ky_capture_stop(KyCapture *capture, KySink *sink)
     for (uint32_t i = 0; i < capture->source_count; i++) {
         Source *source = &capture->sources[i];
         while (ky_feed_promised_ticks(source->feed) != KY_NEVER) {
-            if (!take_turn(capture, i)) {
+            if (!take_turn(capture, i, NULL)) {
                 ky_bell_wait(capture->finished,
                              ky_now_ticks() + ky_clock_ns_to_ticks(clock, STOPPING_PUMP_NS));
             }
         }
         ky_worker_join(source->worker);
-        while (take_turn(capture, i))
+        while (take_turn(capture, i, NULL))
             continue;
         stop_ticks = KY_MAX(stop_ticks, source->stop_ticks);
     }

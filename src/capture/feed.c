@@ -41,6 +41,8 @@ static void publish(KyFeed *feed)
 static bool store(KyFeed *feed, const KyRecord *record, size_t headroom_bytes)
 {
     const size_t bytes = ky_record_packed_bytes(record);
+    if (feed->unpublished_bytes == 0)
+        ky_ring_restart_if_empty(feed->ring);
     void *space = ky_ring_reserve(feed->ring, bytes, headroom_bytes);
     if (!space)
         return false;

@@ -44,6 +44,27 @@ void ky_sorter_push(KySorter *sorter, uint32_t source_index, const KyRecord *rec
     ky_sorter_promise(sorter, source_index, record->time_ticks);
 }
 
+static int64_t next_ticks(const Source *source)
+{
+    return ky_queue_bytes(&source->queue) > 0 ? ky_queue_first_ticks(&source->queue)
+                                              : source->promised_ticks;
+}
+
+bool ky_sorter_pass(KySorter *sorter, uint32_t source_index, const KyRecord *record)
+{
+    const int64_t ticks = record->time_ticks;
+    if (ticks < sorter->delivered_ticks || ky_queue_bytes(&sorter->sources[source_index].queue) > 0)
+        return false;
+    for (uint32_t i = 0; i < sorter->source_count; i++) {
+        if (i != source_index && ticks >= next_ticks(&sorter->sources[i]))
+            return false;
+    }
+    ky_sorter_promise(sorter, source_index, ticks);
+    sorter->last_source = source_index;
+    sorter->delivered_ticks = ticks;
+    return true;
+}
+
 void ky_sorter_promise(KySorter *sorter, uint32_t source_index, int64_t nothing_before_ticks)
 {
     Source *source = &sorter->sources[source_index];
@@ -53,12 +74,8 @@ void ky_sorter_promise(KySorter *sorter, uint32_t source_index, int64_t nothing_
 int64_t ky_sorter_reached_ticks(const KySorter *sorter)
 {
     int64_t reached_ticks = INT64_MAX;
-    for (uint32_t i = 0; i < sorter->source_count; i++) {
-        const Source *source = &sorter->sources[i];
-        reached_ticks = KY_MIN(reached_ticks, ky_queue_bytes(&source->queue) > 0
-                                                  ? ky_queue_first_ticks(&source->queue)
-                                                  : source->promised_ticks);
-    }
+    for (uint32_t i = 0; i < sorter->source_count; i++)
+        reached_ticks = KY_MIN(reached_ticks, next_ticks(&sorter->sources[i]));
     return KY_MAX(reached_ticks, sorter->delivered_ticks);
 }
 

@@ -19,6 +19,10 @@ void ky_sorter_free(KySorter *sorter); /* accepts NULL */
 /* Copies the record, so the caller can release its ring slot at once. */
 void ky_sorter_push(KySorter *sorter, uint32_t source, const KyRecord *record);
 
+/* Whether the record is the next and is due, so that it need not be copied. If so it counts as
+ * pushed and popped. */
+bool ky_sorter_pass(KySorter *sorter, uint32_t source, const KyRecord *record);
+
 /* Idle sources must call this too, or they hold the others back. */
 void ky_sorter_promise(KySorter *sorter, uint32_t source, int64_t nothing_before_ticks);
 

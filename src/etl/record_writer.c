@@ -25,13 +25,14 @@ size_t ky_etl_record_bytes(const KyRecord *record)
     return payload_bytes + MESSAGE_BYTES;
 }
 
-static void write_type(KyWriter *out, const KyRecord *record, uint8_t type_32, uint8_t type_64)
+static inline void write_type(KyWriter *out, const KyRecord *record, uint8_t type_32,
+                              uint8_t type_64)
 {
     ky_write_u8(out, record->pointer_bytes == 4 ? type_32 : type_64);
     ky_write_u8(out, KY_ETL_MARKER);
 }
 
-static void write_ids(KyWriter *out, const KyRecord *record)
+static inline void write_ids(KyWriter *out, const KyRecord *record)
 {
     ky_write_u32(out, record->tid);
     ky_write_u32(out, record->pid);
@@ -106,9 +107,15 @@ static void write_message_header(KyWriter *out, const KyRecord *record, uint16_t
     write_ids(out, record);
 }
 
-void ky_etl_write_record(KyWriter *out, const KyRecord *record, int64_t time_ticks)
+void ky_etl_write_record(KyWriter *buffer, const KyRecord *record, int64_t time_ticks)
 {
+    /* A writer of its own stays in registers, since no byte that it writes can be a part of it. */
     const size_t bytes = ky_etl_record_bytes(record);
+    KyWriter own = ky_writer(ky_write_space(buffer, ky_align8(bytes)), ky_align8(bytes)),
+             *out = &own;
+    if (!own.data)
+        return;
+    memset(own.data + own.capacity_bytes - 8, 0, 8); /* the padding */
     switch ((KyRecordKind)record->kind) {
     case KY_RECORD_KERNEL:
         write_kernel_header(out, record, (uint16_t)bytes, time_ticks);
@@ -124,5 +131,4 @@ void ky_etl_write_record(KyWriter *out, const KyRecord *record, int64_t time_tic
         break;
     }
     ky_write_bytes(out, record->payload, record->payload_bytes);
-    ky_write_zeros(out, ky_align8(bytes) - bytes);
 }

@@ -8,4 +8,4 @@
 size_t ky_etl_record_bytes(const KyRecord *record);
 
 /* Writes it with the given time, and pads it to a multiple of 8. */
-void ky_etl_write_record(KyWriter *out, const KyRecord *record, int64_t time_ticks);
+void ky_etl_write_record(KyWriter *buffer, const KyRecord *record, int64_t time_ticks);

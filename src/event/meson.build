@@ -27,7 +27,7 @@ event_lib = static_library(
   'tracelogging.c',
   'value_text.c',
   'xml_tags.c',
-  c_args: strict_args,
+  c_args: strict_args + per_event_args,
   dependencies: base_dep,
 )
 event_dep = declare_dependency(link_with: event_lib, dependencies: base_dep)

@@ -12,19 +12,20 @@
 enum { HEADER_BYTES = sizeof(uint64_t), APART_BYTES = 128, SMALLEST_CAPACITY_BYTES = 64 };
 
 /* Positions count bytes from the ring's creation, and never wrap. Each side works from its own
- * copy of the other's position and looks again only when that seems to block it. */
+ * copy of the other's position and looks again only when that seems to block it. The origin is a
+ * position that lies at the start of the memory. */
 struct KyRing {
     uint8_t *data;
     size_t capacity_bytes;
 
     char apart_from_producer[APART_BYTES];
-    uint64_t committed, reserved, known_released;
+    uint64_t committed, reserved, known_released, producer_origin;
 
     char apart_from_published[APART_BYTES];
-    _Atomic uint64_t published, dropped_count;
+    _Atomic uint64_t published, origin, dropped_count;
 
     char apart_from_consumer[APART_BYTES];
-    uint64_t read, known_published;
+    uint64_t read, known_published, consumer_origin;
 
     char apart_from_released[APART_BYTES];
     _Atomic uint64_t released;
@@ -49,14 +50,15 @@ void ky_ring_free(KyRing *ring)
     free(ring);
 }
 
-static uint64_t *header_at(const KyRing *ring, uint64_t position)
+/* These two take the distance from the origin. */
+static uint64_t *header_at(const KyRing *ring, uint64_t distance)
 {
-    return (uint64_t *)(ring->data + (position & (ring->capacity_bytes - 1)));
+    return (uint64_t *)(ring->data + (distance & (ring->capacity_bytes - 1)));
 }
 
-static size_t bytes_to_end(const KyRing *ring, uint64_t position)
+static size_t bytes_to_end(const KyRing *ring, uint64_t distance)
 {
-    return ring->capacity_bytes - (size_t)(position & (ring->capacity_bytes - 1));
+    return ring->capacity_bytes - (size_t)(distance & (ring->capacity_bytes - 1));
 }
 
 static bool has_room(KyRing *ring, uint64_t end)
@@ -70,17 +72,18 @@ static bool has_room(KyRing *ring, uint64_t end)
 void *ky_ring_reserve(KyRing *ring, size_t bytes, size_t headroom_bytes)
 {
     const size_t slot_bytes = HEADER_BYTES + ky_align8(bytes);
-    const size_t tail_bytes = bytes_to_end(ring, ring->committed);
+    const size_t tail_bytes = bytes_to_end(ring, ring->committed - ring->producer_origin);
     const uint64_t start = ring->committed + (slot_bytes > tail_bytes ? tail_bytes : 0);
     if (bytes > ring->capacity_bytes || !has_room(ring, start + slot_bytes + headroom_bytes)) {
         atomic_fetch_add_explicit(&ring->dropped_count, 1, memory_order_relaxed);
         return NULL;
     }
     if (start != ring->committed)
-        *header_at(ring, ring->committed) = WRAP_MARK;
-    *header_at(ring, start) = bytes;
+        *header_at(ring, ring->committed - ring->producer_origin) = WRAP_MARK;
+    uint64_t *header = header_at(ring, start - ring->producer_origin);
     ring->reserved = start + slot_bytes;
-    return header_at(ring, start) + 1;
+    *header = bytes;
+    return header + 1;
 }
 
 void ky_ring_commit(KyRing *ring)
@@ -93,16 +96,27 @@ void ky_ring_publish(KyRing *ring)
     atomic_store_explicit(&ring->published, ring->committed, memory_order_release);
 }
 
+/* The consumer has nothing to read until the next publishing, which also shows it the origin. */
+void ky_ring_restart_if_empty(KyRing *ring)
+{
+    ring->known_released = atomic_load_explicit(&ring->released, memory_order_acquire);
+    if (ring->known_released != ring->committed)
+        return;
+    ring->producer_origin = ring->committed;
+    atomic_store_explicit(&ring->origin, ring->committed, memory_order_relaxed);
+}
+
 const void *ky_ring_read(KyRing *ring, size_t *bytes)
 {
     if (ring->read == ring->known_published) {
         ring->known_published = atomic_load_explicit(&ring->published, memory_order_acquire);
         if (ring->read == ring->known_published)
             return NULL;
+        ring->consumer_origin = atomic_load_explicit(&ring->origin, memory_order_relaxed);
     }
-    if (*header_at(ring, ring->read) == WRAP_MARK)
-        ring->read += bytes_to_end(ring, ring->read);
-    const uint64_t *header = header_at(ring, ring->read);
+    if (*header_at(ring, ring->read - ring->consumer_origin) == WRAP_MARK)
+        ring->read += bytes_to_end(ring, ring->read - ring->consumer_origin);
+    const uint64_t *header = header_at(ring, ring->read - ring->consumer_origin);
     *bytes = (size_t)*header;
     ring->read += HEADER_BYTES + ky_align8(*bytes);
     return header + 1;

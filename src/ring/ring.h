@@ -22,6 +22,10 @@ void *ky_ring_reserve(KyRing *ring, size_t bytes, size_t headroom_bytes);
 void ky_ring_commit(KyRing *ring);
 void ky_ring_publish(KyRing *ring);
 
+/* Producer, between records. If all has been released, it goes on from the start of its memory, so
+ * that a ring which is large for the sake of bursts otherwise touches little of it. */
+void ky_ring_restart_if_empty(KyRing *ring);
+
 /* Consumer. Returns the next record, valid until the next release, or NULL if there is none. */
 const void *ky_ring_read(KyRing *ring, size_t *bytes);
 void ky_ring_release(KyRing *ring);

@@ -72,9 +72,33 @@ TEST(random_sources_come_out_whole_and_in_order)
     ky_sorter_free(sorter);
 }
 
+static bool pass(KySorter *sorter, int64_t time_ticks)
+{
+    return ky_sorter_pass(sorter, BUSY, &(KyRecord){.time_ticks = time_ticks});
+}
+
+TEST(a_record_passes_only_if_nothing_can_come_before_it)
+{
+    KySorter *sorter = ky_sorter_new(SOURCE_COUNT, HOLD_TICKS, ROOMY_BYTES);
+    assert_false(pass(sorter, 10));
+    push(sorter, IDLE, 20, 0);
+    ky_sorter_promise(sorter, IDLE, 100);
+    assert_true(pass(sorter, 10));
+    assert_false(pass(sorter, 9)); /* it must be marked late */
+    assert_false(pass(sorter, 21));
+    push(sorter, BUSY, 21, 0);
+    assert_int_equal(pop(sorter, 30)->time_ticks, 20);
+    assert_false(pass(sorter, 22));
+    assert_int_equal(pop(sorter, 30)->time_ticks, 21);
+    assert_true(pass(sorter, 22));
+    assert_int_equal(ky_sorter_reached_ticks(sorter), 22);
+    ky_sorter_free(sorter);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_record_passes_only_if_nothing_can_come_before_it),
         cmocka_unit_test(idle_source_holds_records_until_it_promises),
         cmocka_unit_test(
             a_stuck_source_holds_nothing_past_the_limit_and_its_records_are_marked_late),

@@ -96,6 +96,7 @@ static void produce(void *context)
 {
     Producer *producer = context;
     for (uint32_t i = 0; i < RECORD_COUNT; i++) {
+        ky_ring_restart_if_empty(producer->ring);
         while (!put(producer->ring, i, 0)) {
             producer->refused_count++;
             ky_ring_publish(producer->ring);
@@ -107,6 +108,8 @@ static void produce(void *context)
         }
         if (i % 7 == 0)
             ky_ring_publish(producer->ring);
+        if (i % 7000 == 0)
+            ky_test_yield(); /* which may leave the ring empty */
     }
     ky_ring_publish(producer->ring);
     atomic_store(&producer->is_done, true);
@@ -151,9 +154,34 @@ TEST(two_threads_account_for_every_drop)
     assert_int_equal(count + producer.refused_count, RECORD_COUNT);
 }
 
+TEST(only_an_empty_ring_starts_over_and_it_then_has_all_its_room)
+{
+    KyRing *ring = ky_ring_new(1024);
+    const void *start = ky_ring_reserve(ring, 8, 0);
+    uint32_t number;
+    assert_true(put(ring, 1, 0));
+    ky_ring_publish(ring);
+    assert_true(take(ring, &number));
+    ky_ring_restart_if_empty(ring);
+    assert_true(ky_ring_reserve(ring, 8, 0) != start);
+
+    ky_ring_release(ring);
+    ky_ring_restart_if_empty(ring);
+    assert_true(ky_ring_reserve(ring, 1024 - 8, 0) == start);
+    for (uint32_t i = 2; i < 100; i++) {
+        assert_true(put(ring, i, 0));
+        ky_ring_publish(ring);
+        assert_true(take(ring, &number));
+        assert_int_equal(number, i);
+        ky_ring_release(ring);
+    }
+    ky_ring_free(ring);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(only_an_empty_ring_starts_over_and_it_then_has_all_its_room),
         cmocka_unit_test(records_show_only_once_published_and_free_space_only_once_released),
         cmocka_unit_test(records_of_any_size_wrap_around_whole),
         cmocka_unit_test(headroom_is_kept_for_a_record_that_asks_for_none),
