@@ -17,7 +17,7 @@ collectors_deps = [capture_dep, counter_dep, etl_dep, symbols_dep, system_deps]
 collectors_lib = static_library(
   'collectors',
   collectors_sources,
-  c_args: strict_args,
+  c_args: strict_args + per_event_args,
   dependencies: collectors_deps,
 )
 collectors_dep = declare_dependency(link_with: collectors_lib, dependencies: collectors_deps)

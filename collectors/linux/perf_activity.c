@@ -22,7 +22,7 @@ void ky_perf_drop_held_stacks(KyPerfTranslator *translator)
     ky_map_clear_owned(&translator->held_stacks);
 }
 
-static int64_t field(const KyPerfRecord *record, KyTraceField place)
+static inline int64_t field(const KyPerfRecord *record, KyTraceField place)
 {
     return ky_trace_field_value(place, record->sample.raw, record->sample.raw_bytes);
 }
@@ -56,17 +56,33 @@ static void learn_id(KyPerfTranslator *translator, uint32_t global_tid, uint32_t
         ky_map_insert(&translator->local_tids, global_tid)->number = local_tid;
 }
 
+/* A sample of the timer or of an exit has the local id of the thread that last came in. */
+static void learn_from_sample(KyPerfTranslator *translator, const KyPerfRecord *record,
+                              uint32_t *incoming)
+{
+    const KyTracepoints *tracepoints = translator->options.tracepoints;
+    const int64_t id = tracepoint_id(translator, record);
+    if (id == tracepoints->switch_id) {
+        const uint32_t old_global_tid = (uint32_t)field(record, tracepoints->old_tid);
+        if (record->tid == 0)
+            ky_map_remove(&translator->local_tids, old_global_tid);
+        learn_id(translator, old_global_tid, record->tid);
+        *incoming = (uint32_t)field(record, tracepoints->new_tid);
+    } else if (id == 0 || id == tracepoints->exit_id) {
+        if (!ky_map_find(&translator->local_tids, *incoming))
+            learn_id(translator, *incoming, record->tid);
+        *incoming = 0;
+    }
+}
+
 void ky_perf_translator_look_ahead(KyPerfTranslator *translator, const KyPerfRecord *record,
                                    uint16_t cpu)
 {
-    const KyTracepoints *tracepoints = translator->options.tracepoints;
     uint32_t *incoming = &translator->processors[cpu].incoming_global_tid;
     if (record->type == PERF_RECORD_SAMPLE) {
         ky_perf_profiles_look_ahead(translator, record);
-        if (learns_ids(translator) && tracepoint_id(translator, record) == tracepoints->switch_id) {
-            learn_id(translator, (uint32_t)field(record, tracepoints->old_tid), record->tid);
-            *incoming = (uint32_t)field(record, tracepoints->new_tid);
-        }
+        if (learns_ids(translator))
+            learn_from_sample(translator, record, incoming);
     } else if (record->type == PERF_RECORD_SWITCH_CPU_WIDE || record->type == PERF_RECORD_LOST) {
         if (record->type != PERF_RECORD_LOST && is_switch_out(record))
             learn_id(translator, *incoming, record->other.tid);
@@ -143,6 +159,16 @@ static void emit_with_stack(KyPerfTranslator *translator, KyEvent *event, uint32
                        ky_perf_stack(translator, record, tid, frames));
 }
 
+/* Some kernels report nothing as certain tasks leave, and a thread that comes in before its local
+ * id is known passes for an outside task. The first record that it makes itself shows the truth. */
+static void mend_chain(KyPerfTranslator *translator, const KyPerfRecord *record)
+{
+    const uint32_t running_tid = ky_perf_processor(translator)->running_tid;
+    if (ky_perf_is_real(record->tid) && running_tid != record->tid && running_tid != KY_ID_UNKNOWN)
+        ky_perf_emit_plain_switch(translator, running_tid,
+                                  identify(translator, record->pid, record->tid, 0), false);
+}
+
 static void add_sample(KyPerfTranslator *translator, const KyPerfRecord *record)
 {
     const uint32_t tid = identify_running(
@@ -154,21 +180,21 @@ static void add_sample(KyPerfTranslator *translator, const KyPerfRecord *record)
 }
 
 /* Linux gives the stack of the thread that leaves, and NT that of the one that comes in. */
-static void emit_switch(KyPerfTranslator *translator, KySwitch context_switch)
+static void emit_switch(KyPerfTranslator *translator, KyEvent *event)
 {
-    ky_perf_processor(translator)->running_tid = context_switch.new_tid;
-    if (context_switch.old_tid == context_switch.new_tid)
+    KySwitch *context_switch = &event->context_switch;
+    ky_perf_processor(translator)->running_tid = context_switch->new_tid;
+    if (context_switch->old_tid == context_switch->new_tid)
         return;
-    if (context_switch.old_tid == 0) {
-        context_switch.old_state = KY_THREAD_RUNNING;
-        context_switch.old_priority = context_switch.old_wait_reason = 0;
+    if (context_switch->old_tid == 0) {
+        context_switch->old_state = KY_THREAD_RUNNING;
+        context_switch->old_priority = context_switch->old_wait_reason = 0;
     }
-    if (context_switch.new_tid == 0)
-        context_switch.new_priority = 0;
-    HeldStack *held = ky_map_remove(&translator->held_stacks, context_switch.new_tid);
-    ky_perf_emit_owner(
-        translator, &(KyEvent){.type = KY_EVENT_SWITCH, .context_switch = context_switch},
-        context_switch.new_tid, held ? held->frames : NULL, held ? held->frame_count : 0);
+    if (context_switch->new_tid == 0)
+        context_switch->new_priority = 0;
+    HeldStack *held = ky_map_remove(&translator->held_stacks, context_switch->new_tid);
+    ky_perf_emit_owner(translator, event, context_switch->new_tid, held ? held->frames : NULL,
+                       held ? held->frame_count : 0);
     free(held);
 }
 
@@ -187,6 +213,8 @@ static void hold_stack(KyPerfTranslator *translator, uint32_t tid, const KyPerfR
 static KyWaitReason wait_reason_of(const KyPerfTranslator *translator, const KyPerfRecord *record,
                                    int64_t state)
 {
+    if (state & STATE_SLEEPING && record->sample.chain_count == 0)
+        return KY_WAIT_USER_REQUEST;
     if (state & STATE_SLEEPING) {
         uint64_t frames[SLEEP_DEPTH];
         const size_t count = ky_perf_record_frames(record, false, frames, SLEEP_DEPTH);
@@ -206,20 +234,23 @@ static void add_traced_switch(KyPerfTranslator *translator, const KyPerfRecord *
     const int64_t state = field(record, fields->old_state) & STATE_ALL;
     const int64_t old_global_tid = field(record, fields->old_tid);
     ky_perf_introduce(translator, record->pid, record->tid);
-    const KySwitch context_switch = {
-        .old_tid = identify_global(translator, old_global_tid),
-        .new_tid = identify_global(translator, field(record, fields->new_tid)),
-        .old_priority = ky_task_nt_priority(field(record, fields->old_priority)),
-        .new_priority = ky_task_nt_priority(field(record, fields->new_priority)),
-        .old_state = state == 0           ? KY_THREAD_READY
-                     : state & STATE_DEAD ? KY_THREAD_TERMINATED
-                                          : KY_THREAD_WAITING,
-        .old_wait_reason = (uint8_t)wait_reason_of(translator, record, state)};
-    emit_switch(translator, context_switch);
+    const uint32_t old_tid =
+        ky_perf_is_real(record->tid) ? record->tid : identify_global(translator, old_global_tid);
+    KyEvent event = {.type = KY_EVENT_SWITCH};
+    KySwitch *change = &event.context_switch;
+    change->old_tid = old_tid;
+    change->new_tid = identify_global(translator, field(record, fields->new_tid));
+    change->old_priority = ky_task_nt_priority(field(record, fields->old_priority));
+    change->new_priority = ky_task_nt_priority(field(record, fields->new_priority));
+    change->old_state = state == 0           ? KY_THREAD_READY
+                        : state & STATE_DEAD ? KY_THREAD_TERMINATED
+                                             : KY_THREAD_WAITING;
+    change->old_wait_reason = (uint8_t)wait_reason_of(translator, record, state);
+    emit_switch(translator, &event);
     if (state & STATE_DEAD)
         ky_map_remove(&translator->local_tids, (uint64_t)old_global_tid);
-    else if (ky_perf_is_real(context_switch.old_tid) && record->sample.chain_count > 0)
-        hold_stack(translator, context_switch.old_tid, record);
+    else if (ky_perf_is_real(old_tid) && record->sample.chain_count > 0)
+        hold_stack(translator, old_tid, record);
 }
 
 static uint8_t priority_of(const KyPerfTranslator *translator, uint32_t tid)
@@ -233,12 +264,15 @@ void ky_perf_emit_plain_switch(KyPerfTranslator *translator, uint32_t old_tid, u
                                bool is_preempted)
 {
     const bool is_waiting = !is_preempted && ky_map_find(&translator->tasks.alive.threads, old_tid);
-    emit_switch(translator, (KySwitch){new_tid, old_tid, priority_of(translator, new_tid),
-                                       priority_of(translator, old_tid),
-                                       is_preempted ? KY_THREAD_READY
-                                       : is_waiting ? KY_THREAD_WAITING
-                                                    : KY_THREAD_TERMINATED,
-                                       is_waiting ? KY_WAIT_USER_REQUEST : KY_WAIT_EXECUTIVE});
+    const KySwitch change = {new_tid,
+                             old_tid,
+                             priority_of(translator, new_tid),
+                             priority_of(translator, old_tid),
+                             is_preempted ? KY_THREAD_READY
+                             : is_waiting ? KY_THREAD_WAITING
+                                          : KY_THREAD_TERMINATED,
+                             is_waiting ? KY_WAIT_USER_REQUEST : KY_WAIT_EXECUTIVE};
+    emit_switch(translator, &(KyEvent){.type = KY_EVENT_SWITCH, .context_switch = change});
 }
 
 /* When only some threads are traced, the time between them is given to thread 0. */
@@ -255,16 +289,6 @@ static void add_plain_switch(KyPerfTranslator *translator, const KyPerfRecord *r
         ky_perf_emit_plain_switch(translator, 0, identify(translator, record->pid, record->tid, 0),
                                   false);
     }
-}
-
-/* Some kernels report nothing as certain tasks leave. The arrival of the next still shows. */
-static void mend_chain(KyPerfTranslator *translator, const KyPerfRecord *arrival)
-{
-    const uint32_t running_tid = ky_perf_processor(translator)->running_tid;
-    if (ky_perf_is_real(arrival->tid) && running_tid != arrival->tid &&
-        running_tid != KY_ID_UNKNOWN)
-        ky_perf_emit_plain_switch(translator, running_tid,
-                                  identify(translator, arrival->pid, arrival->tid, 0), false);
 }
 
 /* What a thread sends to a local socket is delivered in a soft interrupt, within its own call. */
@@ -304,6 +328,8 @@ void ky_perf_add_activity(KyPerfTranslator *translator, const KyPerfRecord *reco
         return;
     }
     const int64_t id = tracepoint_id(translator, record);
+    if (learns_ids(translator) && (id == 0 || id == tracepoints->switch_id))
+        mend_chain(translator, record);
     if (id == 0)
         add_sample(translator, record);
     else if (id == tracepoints->switch_id)

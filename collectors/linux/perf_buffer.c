@@ -86,31 +86,47 @@ static const uint8_t *contiguous(KyPerfBuffer *buffer, size_t offset, size_t byt
     return buffer->joined.items;
 }
 
-/* Also gives the record's bytes. */
-static bool read_record(KyPerfBuffer *buffer, uint64_t *position, KyPerfRecord *record,
-                        KyReader *bytes)
+/* Another processor wrote the records, and where each one starts shows only in the one before. */
+static struct perf_event_header header_at(const KyPerfBuffer *buffer, size_t offset)
+{
+    enum { AHEAD_BYTES = 1024, LINE_BYTES = 64 };
+    const size_t mask = buffer->data_bytes - 1;
+    __builtin_prefetch(buffer->data + ((offset + AHEAD_BYTES) & mask));
+    __builtin_prefetch(buffer->data + ((offset + AHEAD_BYTES + LINE_BYTES) & mask));
+    struct perf_event_header header;
+    memcpy(&header, buffer->data + offset, sizeof header);
+    return header;
+}
+
+static bool is_sound(struct perf_event_header header, uint64_t max_bytes)
+{
+    return header.size >= sizeof header && header.size % 8 == 0 && header.size <= max_bytes;
+}
+
+/* Returns the record's bytes, or NULL. */
+static const uint8_t *read_record(KyPerfBuffer *buffer, uint64_t *position, KyPerfRecord *record,
+                                  size_t *bytes)
 {
     while (*position < buffer->head) {
         /* Records are 8-byte aligned, so a header never wraps. */
         const size_t offset = (size_t)*position & (buffer->data_bytes - 1);
-        struct perf_event_header header;
-        memcpy(&header, buffer->data + offset, sizeof header);
-        if (header.size < sizeof header || header.size % 8 != 0 ||
-            header.size > buffer->head - *position) {
+        const struct perf_event_header header = header_at(buffer, offset);
+        if (!is_sound(header, buffer->head - *position)) {
             *position = buffer->head;
             break;
         }
         *position += header.size;
-        *bytes = ky_reader(contiguous(buffer, offset, header.size), header.size);
-        if (ky_perf_record_parse(bytes->at, header.size, record))
-            return true;
+        *bytes = header.size;
+        const uint8_t *data = contiguous(buffer, offset, header.size);
+        if (ky_perf_record_parse(data, header.size, record))
+            return data;
     }
-    return false;
+    return NULL;
 }
 
 bool ky_perf_buffer_read(KyPerfBuffer *buffer, uint64_t *position, KyPerfRecord *record)
 {
-    return read_record(buffer, position, record, &(KyReader){0});
+    return read_record(buffer, position, record, &(size_t){0}) != NULL;
 }
 
 void ky_perf_buffer_release(KyPerfBuffer *buffer, uint64_t position)
@@ -153,13 +169,38 @@ static bool append_record(KyPerfBuffer *buffer, const KyPerfRecord *record, KyRe
     return true;
 }
 
+/* Moves the next records in one piece, as far as they fit and are too small to hold a copy. */
+static void move_small_records(KyPerfBuffer *source, KyPerfBuffer *target)
+{
+    const size_t offset = (size_t)source->tail & (source->data_bytes - 1);
+    const size_t taken_bytes = KY_MIN(ky_perf_buffer_unread_bytes(target), target->data_bytes);
+    const size_t max_bytes =
+        KY_MIN(KY_MIN(source->head - source->tail, source->data_bytes - offset),
+               target->data_bytes - taken_bytes);
+    size_t bytes = 0;
+    for (struct perf_event_header header; bytes < max_bytes; bytes += header.size) {
+        header = header_at(source, offset + bytes);
+        if (!is_sound(header, KY_MIN(max_bytes - bytes, KY_PERF_COPY_UNIT_BYTES)))
+            break;
+    }
+    uint64_t head = __atomic_load_n(&target->control->data_head, __ATOMIC_RELAXED);
+    append(target, &head, source->data + offset, bytes);
+    __atomic_store_n(&target->control->data_head, head, __ATOMIC_RELEASE);
+    ky_perf_buffer_release(source, source->tail + bytes);
+}
+
 uint64_t ky_perf_buffer_move(KyPerfBuffer *source, KyPerfBuffer *target)
 {
     ky_perf_buffer_refresh(source);
-    KyPerfRecord record;
-    KyReader bytes;
-    for (uint64_t position = source->tail; read_record(source, &position, &record, &bytes);) {
-        if (!append_record(target, &record, bytes))
+    while (source->tail < source->head) {
+        move_small_records(source, target);
+        KyPerfRecord record;
+        size_t bytes;
+        uint64_t position = source->tail;
+        const uint8_t *data = read_record(source, &position, &record, &bytes);
+        if (!data)
+            break;
+        if (!append_record(target, &record, ky_reader(data, bytes)))
             return record.time_ns;
         ky_perf_buffer_release(source, position);
     }

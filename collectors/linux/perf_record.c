@@ -1,6 +1,5 @@
 #include "collectors/linux/perf_record.h"
 
-#include <stdio.h>
 #include <sys/sysmacros.h>
 
 #include "base/bytes.h"
@@ -54,8 +53,11 @@ static void read_build_id(KyReader *reader, KyCodeRange *code)
 {
     const size_t id_bytes = ky_read_u32(reader) & 0xFF;
     const uint8_t *id = ky_read_bytes(reader, BUILD_ID_MAX_BYTES);
-    for (size_t i = 0; id && id_bytes <= BUILD_ID_MAX_BYTES && i < id_bytes; i++)
-        snprintf(code->identity.text + 2 * i, 3, "%02x", id[i]);
+    static const char digits[] = "0123456789abcdef";
+    for (size_t i = 0; id && id_bytes <= BUILD_ID_MAX_BYTES && i < id_bytes; i++) {
+        code->identity.text[2 * i] = digits[id[i] >> 4];
+        code->identity.text[2 * i + 1] = digits[id[i] & 0xF];
+    }
 }
 
 static void read_inode(KyReader *reader, KyCodeRange *code)

@@ -17,6 +17,9 @@
      PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW)
 #define KY_PERF_COPY_TYPE (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER)
 
+/* The room that is reserved for a copy is a multiple of this. */
+enum { KY_PERF_COPY_UNIT_BYTES = 1024 };
+
 /* The id of a task that is finishing after it was reaped. */
 #define KY_PERF_ID_GONE UINT32_MAX
 

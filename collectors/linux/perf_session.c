@@ -22,6 +22,9 @@
  * better left to recordings. */
 #define MODEST_BUFFER_BYTES (256 * KIB)
 
+/* A sample in the shortest time for which the collector lets records settle. */
+enum { ID_TELLING_FREQUENCY_HZ = 1000 };
+
 enum { SPARE_DESCRIPTORS = 512, MAX_DESCRIPTORS = 65536 };
 
 static const char how_to_lock_more[] =
@@ -141,24 +144,33 @@ static bool map_buffers(KyPerfSession *session, const KyEventRequest *request, K
     return is_mapped;
 }
 
+/* In a namespace the tracepoint tells idle from outside tasks, but gives a thread's local id only
+ * as that leaves. Frequent samples and its exit tell the id in time, and save two records of three.
+ */
+static bool is_tracepoint_enough(const KyPerfSession *session, const KyEventRequest *request)
+{
+    return !session->access.is_in_namespace ||
+           (!request->wants_wake_ups && request->frequency_hz >= ID_TELLING_FREQUENCY_HZ &&
+            session->tracepoints.exit_id != 0);
+}
+
 static bool attach(KyPerfSession *session, const KyEventRequest *request, pid_t tid)
 {
     struct perf_event_attr lifetimes = ky_perf_software_event(session, PERF_COUNT_SW_DUMMY);
     lifetimes.task = lifetimes.comm = lifetimes.comm_exec = lifetimes.mmap = lifetimes.mmap2 = 1;
     lifetimes.build_id = session->has_build_ids;
 
-    /* In a namespace, outside tasks have idle's id. Leaving idle out tells the two apart, and only
-     * the kernel's own switch records give the local id of an incoming thread. */
-    const bool is_in_namespace = session->access.is_in_namespace;
     struct perf_event_attr activity = ky_perf_software_event(
         session, request->frequency_hz > 0 ? PERF_COUNT_SW_CPU_CLOCK : PERF_COUNT_SW_DUMMY);
     if (request->frequency_hz > 0)
         activity.sample_period = (uint64_t)KY_NS_PER_SECOND / request->frequency_hz;
     ky_perf_ask_for_stacks(&activity, request->stacks != KY_STACKS_NONE,
                            session->copies.sample_bytes);
-    activity.exclude_idle = is_in_namespace;
-    activity.context_switch =
-        request->wants_switches && (is_in_namespace || !session->has_tracepoints);
+    activity.context_switch = request->wants_switches &&
+                              !(session->has_tracepoints && is_tracepoint_enough(session, request));
+
+    /* In a namespace, outside tasks have idle's id. Leaving idle out tells the two apart. */
+    activity.exclude_idle = session->access.is_in_namespace;
 
     const size_t first = session->events.count;
     if (ky_perf_session_add(session, lifetimes, tid, NULL) &&
@@ -182,9 +194,13 @@ static bool open_tracepoints(KyPerfSession *session, const KyEventRequest *reque
 {
     const KyTracepoints *ids = &session->tracepoints;
     const bool with_stacks = request->wants_wake_ups && request->stacks != KY_STACKS_NONE;
-    return add_tracepoint(session, ids->switch_id, with_stacks) &&
-           (!request->wants_wake_ups || (add_tracepoint(session, ids->waking_id, with_stacks) &&
-                                         add_tracepoint(session, ids->wake_new_id, with_stacks)));
+    if (!add_tracepoint(session, ids->switch_id, with_stacks))
+        return false;
+    if (!request->wants_wake_ups)
+        return !is_tracepoint_enough(session, request) ||
+               add_tracepoint(session, ids->exit_id, false);
+    return add_tracepoint(session, ids->waking_id, with_stacks) &&
+           add_tracepoint(session, ids->wake_new_id, with_stacks);
 }
 
 static void add_tracepoints(KyPerfSession *session, const KyEventRequest *request, KyProcfs *procfs,

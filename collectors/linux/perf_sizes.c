@@ -1,6 +1,7 @@
 #include "collectors/linux/perf_sizes.h"
 
 #include "base/text.h"
+#include "collectors/linux/perf_record.h"
 #include "symbols/unwind_machine.h"
 
 #define KIB ((size_t)1024)
@@ -83,8 +84,8 @@ KyCopySizes ky_perf_copy_sizes(const KyEventRequest *request, size_t buffer_byte
     }
     const size_t fitting_bytes =
         KY_MAX(buffer_bytes / buffered_copy_count(request), SMALLEST_COPY_BYTES);
-    const size_t bytes =
-        KY_MIN(KY_MIN(fitting_bytes, LARGEST_COPY_BYTES), buffer_bytes / 4) / KIB * KIB;
+    const size_t bytes = KY_MIN(KY_MIN(fitting_bytes, LARGEST_COPY_BYTES), buffer_bytes / 4) /
+                         KY_PERF_COPY_UNIT_BYTES * KY_PERF_COPY_UNIT_BYTES;
     if (bytes < WAIT_COPY_BYTES) {
         KY_ARRAY_PUSH(notices, ky_strdup_printf("Stacks deeper than %zu KiB are truncated, since "
                                                 "the kernel's buffers hold only %zu KiB "

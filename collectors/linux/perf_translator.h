@@ -2,8 +2,8 @@
  *
  * Each record is shown to it twice: on arrival, in any order, and later in time order. The look
  * ahead catches command lines and mapped files while they exist. In a PID namespace it also learns
- * the local id of a thread that a tracepoint names by its global one, which shows only when that
- * thread next runs.
+ * the local id of a thread that a tracepoint names by its global one, which shows only in a record
+ * that the thread makes when it next runs.
  */
 #pragma once
 

@@ -123,8 +123,7 @@ void ky_perf_translator_finish(KyPerfTranslator *translator)
 static KyFiring firing_of(const KyPerfTranslator *translator, const KyPerfRecord *record)
 {
     const KyProbes *probes = translator->options.probes;
-    const KyProbe probe =
-        translator->profiles ? ky_probes_recognise(probes, record) : KY_PROBE_NONE;
+    const KyProbe probe = ky_probes_recognise(probes, record);
     return (KyFiring){probe == KY_PROBE_PATH_EXIT ? KY_PROBE_CALL_EXIT : probe, record,
                       .fields = ky_probes_fields(probes, probe)};
 }
@@ -145,6 +144,8 @@ static bool is_unwanted(const KyPerfTranslator *translator, const KyFiring *firi
 
 void ky_perf_profiles_look_ahead(KyPerfTranslator *translator, const KyPerfRecord *record)
 {
+    if (!translator->profiles)
+        return;
     const KyFiring firing = firing_of(translator, record);
     if (firing.probe == KY_PROBE_NONE || is_unwanted(translator, &firing))
         return;
@@ -181,6 +182,8 @@ const KyCall *ky_profile_call_of(KyPerfTranslator *translator, uint32_t tid)
 
 bool ky_perf_profiles_add(KyPerfTranslator *translator, const KyPerfRecord *record)
 {
+    if (!translator->profiles)
+        return false;
     KyFiring firing = firing_of(translator, record);
     if (firing.probe == KY_PROBE_NONE)
         return false;

@@ -120,6 +120,7 @@ bool ky_tracepoints_load(KyTracepoints *tracepoints)
     *tracepoints =
         (KyTracepoints){ids[0],   ids[1],   ids[2],   found[0], found[1], found[2],
                         found[3], found[4], found[5], found[6], waking,   .wake_new_tid = wake_new};
+    tracepoints->exit_id = ky_tracefs_find(tracefs, "sched/sched_process_exit", NULL, NULL, 0);
     ky_tracefs_close(tracefs);
     errno = ENOENT;
     return ids[0] != 0 && ids[1] != 0 && ids[2] != 0;
@@ -134,20 +135,4 @@ KyReader ky_trace_field_bytes(KyTraceField field, const uint8_t *raw, size_t raw
     return field.offset < raw_bytes
                ? ky_reader(raw + field.offset, KY_MIN(field.bytes, raw_bytes - field.offset))
                : ky_reader(NULL, 0);
-}
-
-int64_t ky_trace_field_value(KyTraceField field, const uint8_t *raw, size_t raw_bytes)
-{
-    KyReader reader = ky_reader(raw, raw_bytes);
-    ky_read_bytes(&reader, field.offset);
-    switch (field.bytes) {
-    case 1:
-        return ky_read_u8(&reader);
-    case 2:
-        return ky_read_u16(&reader);
-    case 4:
-        return ky_read_i32(&reader);
-    default:
-        return ky_read_i64(&reader);
-    }
 }

@@ -36,13 +36,29 @@ typedef struct {
     KyTraceField old_tid, old_priority, old_state, new_tid, new_priority;
     KyTraceField waking_tid, wake_new_tid;
     KyKernelCode kernel_code; /* left for the caller to find */
+    uint16_t exit_id;
 } KyTracepoints;
 
 /* On failure errno says why. */
 bool ky_tracepoints_load(KyTracepoints *tracepoints);
 
 /* Fields of 4 and 8 bytes are signed. 0 if the field is not within the bytes. */
-int64_t ky_trace_field_value(KyTraceField field, const uint8_t *raw, size_t raw_bytes);
+static inline int64_t ky_trace_field_value(KyTraceField field, const uint8_t *raw, size_t raw_bytes)
+{
+    if (field.offset >= raw_bytes)
+        return 0;
+    KyReader reader = ky_reader(raw + field.offset, raw_bytes - field.offset);
+    switch (field.bytes) {
+    case 1:
+        return ky_read_u8(&reader);
+    case 2:
+        return ky_read_u16(&reader);
+    case 4:
+        return ky_read_i32(&reader);
+    default:
+        return ky_read_i64(&reader);
+    }
+}
 
 /* Of an array or a text, as far as it is within the bytes. */
 KyReader ky_trace_field_bytes(KyTraceField field, const uint8_t *raw, size_t raw_bytes);

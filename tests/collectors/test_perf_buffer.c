@@ -5,9 +5,15 @@
 
 enum { BUFFER_BYTES = 8192, RESERVED_BYTES = 1024, MAX_RECORD_BYTES = 2048 };
 
+/* Runs of small records lie between those with copies. */
+static bool has_copy_at(uint64_t time_ns)
+{
+    return time_ns % 97 % 41 % 7 == 0 && time_ns % 500 < 350;
+}
+
 static size_t filled_bytes_at(uint64_t time_ns)
 {
-    return time_ns * 72 % (RESERVED_BYTES + 8);
+    return !has_copy_at(time_ns) ? 0 : time_ns * 72 % (RESERVED_BYTES + 8);
 }
 
 /* Writes as the kernel does. */
@@ -20,12 +26,14 @@ static void add_sample(KyPerfBuffer *buffer, uint64_t time_ns)
     ky_write_u64(&writer, time_ns);
     ky_write_zeros(&writer, 24); /* a fault's address, the period and the chain */
     ky_write_u64(&writer, 4);    /* empty raw data */
-    ky_write_u64(&writer, PERF_SAMPLE_REGS_ABI_64);
-    ky_write_zeros(&writer, 8 * (size_t)__builtin_popcountll(KY_SAMPLED_REGISTER_MASK));
-    ky_write_u64(&writer, RESERVED_BYTES);
-    for (size_t i = 0; i < RESERVED_BYTES; i++)
-        ky_write_u8(&writer, (uint8_t)(time_ns + i));
-    ky_write_u64(&writer, filled_bytes_at(time_ns));
+    if (has_copy_at(time_ns)) {
+        ky_write_u64(&writer, PERF_SAMPLE_REGS_ABI_64);
+        ky_write_zeros(&writer, 8 * (size_t)__builtin_popcountll(KY_SAMPLED_REGISTER_MASK));
+        ky_write_u64(&writer, RESERVED_BYTES);
+        for (size_t i = 0; i < RESERVED_BYTES; i++)
+            ky_write_u8(&writer, (uint8_t)(time_ns + i));
+        ky_write_u64(&writer, filled_bytes_at(time_ns));
+    }
     memcpy(record, &(struct perf_event_header){PERF_RECORD_SAMPLE, 0, writer.used_bytes}, 8);
     for (size_t i = 0; i < writer.used_bytes; i++)
         buffer->data[buffer->control->data_head++ % BUFFER_BYTES] = record[i];
@@ -37,7 +45,7 @@ TEST(moved_samples_keep_their_order_and_their_filled_bytes_and_wait_for_room)
     ky_perf_buffer_allocate(&source, 0, BUFFER_BYTES);
     ky_perf_buffer_allocate(&target, 0, BUFFER_BYTES / 2);
     uint64_t written_ns = 0, read_ns = 0, wait_count = 0;
-    while (read_ns < 1000) {
+    while (read_ns < 5000) {
         while (ky_perf_buffer_unread_bytes(&source) + MAX_RECORD_BYTES < BUFFER_BYTES)
             add_sample(&source, written_ns++);
         const uint64_t left_ns = ky_perf_buffer_move(&source, &target);
@@ -54,7 +62,7 @@ TEST(moved_samples_keep_their_order_and_their_filled_bytes_and_wait_for_room)
         wait_count += left_ns != UINT64_MAX;
     }
     assert_true(wait_count > 0);
-    assert_true(target.tail < source.tail * 3 / 4);
+    assert_true(target.tail < source.tail * 7 / 8);
     ky_perf_buffer_free(&source);
     ky_perf_buffer_free(&target);
 }

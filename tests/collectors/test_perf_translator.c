@@ -10,7 +10,15 @@
 
 #define KERNEL_FRAME UINT64_C(0xffffffff81000010)
 
-enum { SWITCH_ID = 300, WAKING_ID, SHELL = 100, OTHER = 200, SLEEPING = 1, PREEMPTED = 0x100 };
+enum {
+    SWITCH_ID = 300,
+    WAKING_ID,
+    EXIT_ID,
+    SHELL = 100,
+    OTHER = 200,
+    SLEEPING = 1,
+    PREEMPTED = 0x100
+};
 
 typedef struct {
     uint16_t type;
@@ -28,7 +36,8 @@ static const KyTracepoints tracepoints = {
     SWITCH_ID,           WAKING_ID,      0,
     FIELD(type),         FIELD(flags),   FIELD(old_tid),
     FIELD(old_priority), FIELD(state),   FIELD(new_tid),
-    FIELD(new_priority), FIELD(new_tid), .wake_new_tid = FIELD(new_tid)};
+    FIELD(new_priority), FIELD(new_tid), .wake_new_tid = FIELD(new_tid),
+    .exit_id = EXIT_ID};
 
 static struct {
     KyEventAccess access;
@@ -355,9 +364,67 @@ TEST(in_an_exec_or_exit_there_is_no_user_stack_to_be_truncated)
 }
 #endif
 
+static void look_ahead_and_add(const KyPerfRecord *records, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        ky_perf_translator_look_ahead(rig.translator, &records[i], 4);
+    for (size_t i = 0; i < count; i++)
+        add(records[i]);
+}
+
+static void assert_switch(size_t index, uint32_t old_tid, uint32_t new_tid)
+{
+    assert_int_equal(NTH(SWITCH, index)->context_switch.old_tid, old_tid);
+    assert_int_equal(NTH(SWITCH, index)->context_switch.new_tid, new_tid);
+}
+
+TEST(with_the_tracepoint_alone_a_sample_or_an_exit_tells_who_came_in)
+{
+    enum { DEAD = 0x10 };
+    begin(KY_SCOPE_MACHINE, true, true);
+    const KyPerfRecord records[] = {
+        sample(0, &(Raw){SWITCH_ID, 0, 0, 120, 555, 120, 0}),
+        sample(0, NULL),
+        sample(0, &(Raw){SWITCH_ID, 0, 555, 120, 7200, 120, SLEEPING}),
+        sample(OTHER, &(Raw){.type = EXIT_ID}),
+        sample(KY_PERF_ID_GONE, &(Raw){SWITCH_ID, 0, 7200, 120, 7100, 120, DEAD}),
+        sample(SHELL, NULL)};
+    look_ahead_and_add(records, KY_COUNT_OF(records));
+    assert_int_equal(COUNT(SWITCH), 3);
+    assert_switch(0, 0, KY_ID_OUTSIDE);
+    assert_switch(1, KY_ID_OUTSIDE, OTHER);
+    assert_switch(2, OTHER, SHELL);
+    assert_int_equal(COUNT(SAMPLE), 2);
+}
+
+TEST(a_thread_whose_id_comes_too_late_runs_from_its_first_sample)
+{
+    begin(KY_SCOPE_MACHINE, true, true);
+    look_ahead_and_add((KyPerfRecord[]){sample(0, &(Raw){SWITCH_ID, 0, 0, 120, 7100, 120, 0})}, 1);
+    look_ahead_and_add((KyPerfRecord[]){sample(SHELL, NULL), sample(SHELL, NULL)}, 2);
+    assert_int_equal(COUNT(SWITCH), 2);
+    assert_switch(1, KY_ID_OUTSIDE, SHELL);
+}
+
+TEST(an_outside_task_does_not_keep_the_id_of_a_thread_that_followed_it_unseen)
+{
+    begin(KY_SCOPE_MACHINE, true, true);
+    const KyPerfRecord records[] = {
+        sample(0, &(Raw){SWITCH_ID, 0, 0, 120, 555, 120, 0}), sample(SHELL, NULL),
+        sample(SHELL, &(Raw){SWITCH_ID, 0, 7100, 120, 555, 120, SLEEPING}),
+        sample(0, &(Raw){SWITCH_ID, 0, 555, 120, 0, 120, SLEEPING})};
+    look_ahead_and_add(records, KY_COUNT_OF(records));
+    assert_switch(0, 0, KY_ID_OUTSIDE);
+    assert_switch(1, KY_ID_OUTSIDE, SHELL);
+    assert_switch(2, SHELL, KY_ID_OUTSIDE);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(with_the_tracepoint_alone_a_sample_or_an_exit_tells_who_came_in),
+        cmocka_unit_test(a_thread_whose_id_comes_too_late_runs_from_its_first_sample),
+        cmocka_unit_test(an_outside_task_does_not_keep_the_id_of_a_thread_that_followed_it_unseen),
         cmocka_unit_test(the_rundown_starts_with_idle_and_the_kernel_and_knows_each_process_s_code),
         cmocka_unit_test(a_stack_has_no_markers_or_stray_data_and_its_owner_has_a_tick_of_its_own),
         cmocka_unit_test(id_0_is_idle_on_the_machine_and_outside_in_a_namespace),

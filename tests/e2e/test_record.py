@@ -5,6 +5,7 @@ import shutil
 import signal
 import struct
 import subprocess
+import sys
 import time
 from collections import Counter
 from pathlib import Path
@@ -98,6 +99,24 @@ class Recording(kymotest.Case):
             self.assert_cpu(self.thread_cpu(), figures_by_tid(result.stdout))
             self.assertEqual(self.summary["samples"], 0)
             self.assertEqual(self.summary["stack_events"] > 0, detail == "verbose")
+
+    @kymotest.despite_the_host
+    def test_light_switches_beside_samples_know_threads_that_never_sleep(self):
+        options = ["--profile", "cpu,waits", "--detail", "light"]
+        result = self.record(*options, "--", SPIN, 0.7, "a=100", "b=25")
+        self.assert_cpu(self.thread_cpu(), figures_by_tid(result.stdout))
+
+        script = "import _thread, time\nfor _ in range(200):\n"
+        script += " _thread.start_new_thread(int, ()); time.sleep(0.001)"
+        self.record(*options, "--", sys.executable, "-c", script)
+        arrivals, ended = set(), set()
+        checker = rawetl.load_checker(self.shared("tools/etlcheck"))
+        for record, _ in rawetl.records(checker, self.folder / TRACE):
+            if record.hook == rawetl.SWITCH:
+                new_tid, old_tid, state = struct.unpack_from("<II6xB", record.payload)
+                arrivals.add(new_tid)
+                ended |= {old_tid} if state == 4 else set()
+        self.assertGreater(len(ended & arrivals), 190)
 
     @kymotest.despite_the_host
     def test_every_sleep_has_its_switch_its_wake_up_and_its_stack(self):
