@@ -1,18 +1,23 @@
 """What it costs to record, against perf at the same 1,000 samples a second."""
 
 import json
+import os
 import re
 import subprocess
+import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Callable
+from unittest import mock
 
 from bench import KYMO, Cost, Figure, Program, Ratio, Results, benchmark
 from bench import cost_of, output_of, size_mb
 
 PERF_FILE, KYMO_FILE = "perf.data", "trace.etl"
 SCRIPT = Path(__file__).with_name("script_load.py")
+LIGHT = ["--profile", "cpu,waits", "--detail", "light"]
+STORM_SWITCHES = 300_000
 
 
 @dataclass
@@ -48,25 +53,46 @@ def info() -> dict:
     return json.loads(output_of(KYMO, "info", KYMO_FILE, "--format", "json"))
 
 
-def switch_storm() -> float:
-    output = output_of("taskset", "-c", 0, "perf", "bench", "sched", "pipe", "-l", 150_000)
-    return float(re.search(r"([\d.]+) usecs/op", output)[1]) * 150
+def switch_storm(switch_count: int = STORM_SWITCHES) -> float:
+    """Returns the microseconds that a switch took."""
+    output = output_of(
+        "taskset", "-c", 0, "perf", "bench", "sched", "pipe", "-l", switch_count // 2
+    )
+    return float(re.search(r"([\d.]+) usecs/op", output)[1]) / 2
 
 
 @benchmark
 def storm() -> Results:
     """300,000 switches of `perf bench sched pipe` on one core: `--profile cpu,waits --detail
-    light` against `perf record -a -g --switch-events`."""
-    alone_ms = switch_storm()
-    theirs = record(perf("-g", "--switch-events"), switch_storm)
-    ours = record(kymo("--profile", "cpu,waits", "--detail", "light"), switch_storm)
-    yield Ratio("The recorder's CPU in all", "ms", theirs.cost.cpu_ms, ours.cost.cpu_ms, goal=3)
-    yield Ratio("The storm's time", "ms", theirs.work, ours.work, goal=1)
-    yield Figure("The storm's time, not recorded", "ms", alone_ms)
+    light` against `perf record -a -g --switch-events`. Both keep a cache in the user's home, which
+    is empty at the first run."""
+    recorders = [perf("-g", "--switch-events"), kymo(*LIGHT)]
+    with tempfile.TemporaryDirectory(dir=Path.cwd()) as home, mock.patch.dict(
+        os.environ, HOME=home
+    ):
+        first = [record(recorder, switch_storm).cost.cpu_ms for recorder in recorders]
+        theirs, ours = (record(recorder, switch_storm).cost.cpu_ms for recorder in recorders)
+    yield Ratio("The recorder's CPU in all", "ms", theirs, ours, goal=3)
+    yield Ratio("The same at the first run", "ms", *first)
     yield Ratio("The file", "MB", size_mb(PERF_FILE), size_mb(KYMO_FILE), goal=2)
     held = info()
     yield Figure("Events lost", "", held["events_lost"], limit=0)
-    yield Figure("Switches missing", "", max(300_000 - held["context_switches"], 0), limit=0)
+    yield Figure("Switches missing", "", max(STORM_SWITCHES - held["context_switches"], 0), limit=0)
+
+
+@benchmark
+def storm_slowdown() -> Results:
+    """The time of a switch in that storm. The recorders take turns, twice, and each
+    figure is the least of twelve storms of 40,000 switches, since noise only ever adds."""
+
+    def least_us() -> float:
+        return min(switch_storm(40_000) for _ in range(6))
+
+    recorders = [perf("-g", "--switch-events"), kymo(*LIGHT)]
+    turns = [[least_us(), *(record(each, least_us).work for each in recorders)] for _ in range(2)]
+    alone, theirs, ours = map(min, zip(*turns))
+    yield Ratio("A switch", "µs", theirs, ours, goal=1)
+    yield Figure("A switch, not recorded", "µs", alone)
 
 
 @benchmark
