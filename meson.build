@@ -35,11 +35,9 @@ strict_args = [
   '-Wvla',
 ]
 
-# For code that zeroes a record or an event millions of times. GCC would use `rep stos`, which takes
-# longer to start than the rest of that work.
-per_event_args = cc.get_supported_arguments(
-  '-mmemset-strategy=unrolled_loop:256:noalign,libcall:-1:noalign',
-)
+# For code that zeroes a record or an event millions of times. GCC's usual tuning does that with
+# `rep stos`, which is slow to start on every x86. This one does not, and asks nothing of the machine.
+per_event_args = cc.get_supported_arguments('-mtune=skylake')
 
 # Includes name their folder: "ring/ring.h", "collectors/collectors.h", "widgets/graph.h".
 includes = include_directories('.', 'src')
