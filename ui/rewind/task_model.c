@@ -205,7 +205,7 @@ void ky_task_model_mark(KyTaskModel *self, const KyFindings *findings)
     for (size_t i = 0; i < findings->count; i++) {
         const KyFinding *finding = &findings->items[i];
         const KyTaskShare *share = expand_to(self, (KyTaskId){finding->pid, finding->tid});
-        if (share)
+        if (share && finding->cost_ns > 0)
             g_hash_table_add(self->blamed, (gpointer)share);
     }
     list_rows(self);

@@ -14,7 +14,7 @@ KyTaskModel *ky_task_model_new_for(KyTableView *table);
 /* Holds on to the shares and their digest. Both may be NULL. */
 void ky_task_model_set(KyTaskModel *self, KyDigest *digest, GArray *shares);
 
-/* Marks those that the findings blame. */
+/* Marks those that the findings blame for lost time. */
 void ky_task_model_mark(KyTaskModel *self, const KyFindings *findings);
 
 const KyTaskShare *ky_task_model_find(KyTaskModel *self, KyTaskId id); /* or NULL */
