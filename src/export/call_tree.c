@@ -12,7 +12,7 @@ typedef struct {
     const KyProfile *profile;
     KyPool keys;
     KyCallTree calls; /* one for each key; a caller comes before its callees */
-    KyMap by_stack;   /* from an owner and one of the profile's stacks */
+    KyMap by_stack;   /* from an owner and one of the profile's stacks; it only saves work */
     KyIds pending;
 } Builder;
 
@@ -66,6 +66,8 @@ static void add_thread(Builder *builder, const KyProfileThread *thread, bool mer
         merges_by_name
             ? add_owner(builder, KY_NONE, process->name)
             : add_owner(builder, add_owner(builder, KY_NONE, process->title), thread->task.title);
+    if (!merges_by_name)
+        ky_map_clear(&builder->by_stack);
     for (uint32_t i = thread->first_sample; i != KY_NONE; i = samples[i].next) {
         const uint32_t call = add_stack(builder, owner, samples[i].stack);
         builder->calls.items[call].self_count++;
@@ -77,12 +79,28 @@ static int compare_calls(const void *context, uint32_t a, uint32_t b)
 {
     const Builder *builder = context;
     const KyCall *left = &builder->calls.items[a], *right = &builder->calls.items[b];
-    if (left->depth != right->depth)
-        return left->depth < right->depth ? -1 : 1;
-    if (caller_of(builder, a) != caller_of(builder, b))
-        return caller_of(builder, a) < caller_of(builder, b) ? -1 : 1;
     return strcmp(ky_profile_text(builder->profile, left->name),
                   ky_profile_text(builder->profile, right->name));
+}
+
+/* Lists the top's calls and then each call's callees, by name. The caller frees them. */
+static uint32_t *list_by_caller(const Builder *builder)
+{
+    const uint32_t count = (uint32_t)builder->calls.count;
+    uint32_t *order = ky_alloc(count, sizeof *order);
+    uint32_t *ends = ky_alloc((size_t)count + 2, sizeof *ends); /* by caller plus one */
+    for (uint32_t i = 0; i < count; i++)
+        ends[caller_of(builder, i) + 2]++;
+    for (uint32_t i = 0; i < count; i++)
+        ends[i + 1] += ends[i];
+    for (uint32_t i = 0; i < count; i++)
+        order[ends[caller_of(builder, i) + 1]++] = i;
+    for (uint32_t i = 0, start = 0; i < count; start = ends[i++]) {
+        if (ends[i] - start > 1)
+            ky_sort_rows(order + start, ends[i] - start, compare_calls, builder, NULL);
+    }
+    free(ends);
+    return order;
 }
 
 /* Once the size of each subtree is known, so is each call's place, and nothing need recurse. */
@@ -90,10 +108,9 @@ static void arrange(Builder *builder, KyCallTree *tree)
 {
     const uint32_t count = (uint32_t)builder->calls.count;
     KyCall *calls = builder->calls.items;
-    uint32_t *order = ky_alloc(count, sizeof *order), *sizes = ky_alloc(count, sizeof *sizes);
+    uint32_t *order = list_by_caller(builder), *sizes = ky_alloc(count, sizeof *sizes);
     for (uint32_t i = count; i-- > 0;) {
         const uint32_t caller = caller_of(builder, i);
-        order[i] = i;
         sizes[i]++;
         calls[i].total_count += calls[i].self_count;
         calls[i].total_ns += calls[i].self_ns;
@@ -103,7 +120,6 @@ static void arrange(Builder *builder, KyCallTree *tree)
             calls[caller].total_ns += calls[i].total_ns;
         }
     }
-    ky_sort_rows(order, count, compare_calls, builder, NULL);
 
     uint32_t *next_places = ky_alloc(count + 1, sizeof *next_places); /* the top's comes last */
     KY_ARRAY_RESERVE(tree, count);
