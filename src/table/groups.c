@@ -116,7 +116,12 @@ static void add_cells(const KyPlan *plan, const KyField *field, Batch batch)
 static void add_batch(KyGroups *groups, const KyPlan *plan, const uint32_t *rows,
                       const uint32_t *ids, size_t count)
 {
+    enum { CACHED_GROUP_COUNT = 4096 };
     const size_t value_count = ky_plan_value_count(plan);
+    for (size_t i = 0; groups->count > CACHED_GROUP_COUNT && i < count; i++) {
+        __builtin_prefetch(ky_groups_totals(groups, plan, ids[i]));
+        __builtin_prefetch(ky_groups_totals(groups, plan, ids[i] + 1) - 1);
+    }
     for (size_t value = 0; value < value_count; value++) {
         const KyField field = plan->fields.items[plan->key_count + value];
         KyTotal *totals = groups->totals.items + value;

@@ -113,6 +113,28 @@ void ky_gatherer_add(KyGatherer *gatherer, const KyBuckets *buckets, const KyRec
     }
 }
 
+__attribute__((flatten)) bool ky_gatherers_add_batch(KyGatherer *gatherers, const uint32_t *indexes,
+                                                     size_t count, const KyBuckets *buckets,
+                                                     const KyReckoning *reckoning,
+                                                     const KyReckonedCells *cells)
+{
+    /* No store can change copies, so they stay in registers. */
+    const KyBuckets own_buckets = *buckets;
+    const KyReckoning own_reckoning = *reckoning;
+    bool has_any = false;
+    for (size_t i = 0; i < count; i++) {
+        double value;
+        KyTimeRange span;
+        if (!ky_reckon(&own_reckoning, cells, i, &value, &span) ||
+            !ky_buckets_clip(&own_buckets, &(KyTimeRange){span.from_ns, span.to_ns}))
+            continue;
+        has_any = true;
+        if (indexes[i] != KY_NONE)
+            ky_gatherer_add(&gatherers[indexes[i]], &own_buckets, &own_reckoning, value, span);
+    }
+    return has_any;
+}
+
 static void merge_reaches(const KyTimeRange *reaches, const KyBuckets *buckets, KySpans *spans)
 {
     for (size_t i = 0; reaches && i < buckets->count; i++) {

@@ -64,7 +64,7 @@ static void meet_counter(Plotter *plotter, KyPlotUnit unit)
 }
 
 /* A first pass finds the extremes. The second keeps the first point on each spot. */
-static void add_point(Plotter *plotter, KyPlotSeries *series, KyPlotPoint point)
+static inline void add_point(Plotter *plotter, KyPlotSeries *series, KyPlotPoint point)
 {
     if (!plotter->taken_spots) {
         plotter->lowest = KY_MIN(point.value, plotter->lowest);
@@ -106,7 +106,7 @@ typedef struct {
     const uint32_t *rows;
     KyReckonedCells *cells; /* by reckoning */
     bool has_paths;
-    uint32_t paths[KY_BATCH_ROWS];
+    uint32_t paths[KY_BATCH_ROWS]; /* KY_NONE for a row that is not even in "Other" */
 } Batch;
 
 static void add_row(Plotter *plotter, const Batch *batch, size_t index)
@@ -131,9 +131,8 @@ static void add_row(Plotter *plotter, const Batch *batch, size_t index)
             continue;
         plotter->data->is_empty = false;
         if (batch->has_paths) {
-            only = KY_MIN(batch->paths[index], (uint32_t)plotter->data->paths.count);
-            count = plotter->has_other || batch->paths[index] != KY_NONE;
-            indexes = &only;
+            indexes = &batch->paths[index];
+            count = *indexes != KY_NONE;
         } else if (!indexes) {
             count = find_series(plotter, row, &indexes, &only);
         }
@@ -151,20 +150,52 @@ static void add_row(Plotter *plotter, const Batch *batch, size_t index)
     }
 }
 
+static void add_points(Plotter *plotter, const Batch *batch, size_t count)
+{
+    const KyReckoning reckoning = *plotter->reckonings.items;
+    for (size_t i = 0; i < count; i++) {
+        double value;
+        KyTimeRange span;
+        if (!ky_reckon(&reckoning, batch->cells, i, &value, &span) ||
+            !ky_buckets_clip(&plotter->buckets, &(KyTimeRange){span.from_ns, span.to_ns}))
+            continue;
+        plotter->data->is_empty = false;
+        if (batch->paths[i] != KY_NONE)
+            add_point(plotter, &plotter->data->series.items[batch->paths[i]],
+                      (KyPlotPoint){span.from_ns, value * reckoning.scale, batch->rows[i]});
+    }
+}
+
+/* Usually a row makes one number for at most one series, which has loops of its own. */
+static void add_batch(Plotter *plotter, Batch *batch, size_t count)
+{
+    const KyReckoning *reckonings = plotter->reckonings.items;
+    for (size_t i = 0; i < plotter->reckonings.count; i++)
+        ky_reckoning_read(&reckonings[i], plotter->table, batch->rows, count, &batch->cells[i]);
+    batch->has_paths = ky_matcher_match_batch(plotter->matcher, batch->rows, count, batch->paths);
+    const uint32_t other = plotter->has_other ? (uint32_t)plotter->data->paths.count : KY_NONE;
+    for (size_t i = 0; batch->has_paths && i < count; i++)
+        batch->paths[i] = KY_MIN(batch->paths[i], other);
+
+    if (!batch->has_paths || plotter->readings || plotter->reckonings.count > 1) {
+        for (size_t i = 0; i < count; i++)
+            add_row(plotter, batch, i);
+    } else if (reckonings->drawing == KY_DRAW_POINT) {
+        add_points(plotter, batch, count);
+    } else if (ky_gatherers_add_batch(plotter->gatherers, batch->paths, count, &plotter->buckets,
+                                      reckonings, batch->cells)) {
+        plotter->data->is_empty = false;
+    }
+}
+
 static bool add_rows(Plotter *plotter, const KyCancel *cancel, KyError *error)
 {
     KyScan *scan = ky_scan_new(plotter->table, &plotter->query, cancel, error);
     if (!scan)
         return false;
     Batch batch = {.cells = ky_alloc(plotter->reckonings.count, sizeof *batch.cells)};
-    for (size_t count; (count = ky_scan_next_batch(scan, &batch.rows)) > 0;) {
-        for (size_t i = 0; i < plotter->reckonings.count; i++)
-            ky_reckoning_read(&plotter->reckonings.items[i], plotter->table, batch.rows, count,
-                              &batch.cells[i]);
-        batch.has_paths = ky_matcher_match_batch(plotter->matcher, batch.rows, count, batch.paths);
-        for (size_t i = 0; i < count; i++)
-            add_row(plotter, &batch, i);
-    }
+    for (size_t count; (count = ky_scan_next_batch(scan, &batch.rows)) > 0;)
+        add_batch(plotter, &batch, count);
     free(batch.cells);
     return ky_scan_finish(scan, error);
 }

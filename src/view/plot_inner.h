@@ -124,6 +124,12 @@ typedef struct {
 void ky_gatherer_add(KyGatherer *gatherer, const KyBuckets *buckets, const KyReckoning *reckoning,
                      double value, KyTimeRange span);
 
+/* Adds each row of a batch to the gatherer of its index, unless that is KY_NONE. Returns whether
+ * any row has something to draw in the range. */
+bool ky_gatherers_add_batch(KyGatherer *gatherers, const uint32_t *indexes, size_t count,
+                            const KyBuckets *buckets, const KyReckoning *reckoning,
+                            const KyReckonedCells *cells);
+
 /* Sets the series' values or spans, and frees what was gathered. */
 void ky_gatherer_finish(KyGatherer *gatherer, const KyBuckets *buckets,
                         const KyReckoning *reckoning, KyPlotSeries *series);

@@ -2,15 +2,39 @@
 #include "base/escape.h"
 #include "view/plot_inner.h"
 
+/* Groups that are not sorted are in the order of a sum, or of their count. */
+static bool may_order(const KySchema *schema, const KyQuery *query, const KyQueryColumn *column)
+{
+    for (size_t i = 0; i < query->sort.count; i++) {
+        if (ky_contains_ignoring_case(query->sort.items[i].column, column->column))
+            return true;
+    }
+    return !ky_view_schema_column(schema, column->column) ||
+           (query->sort.count == 0 && ky_view_aggregate(schema, column) == KY_AGGREGATE_SUM);
+}
+
+/* It leaves one, since a query without any has them all. */
+static void keep_ordering_columns(const KySchema *schema, KyQuery *query)
+{
+    for (size_t i = query->columns.count; query->keys.count > 0 && i-- > 0;) {
+        if (query->columns.count > 1 && !may_order(schema, query, &query->columns.items[i])) {
+            free(query->columns.items[i].column);
+            KY_ARRAY_REMOVE(&query->columns, i);
+        }
+    }
+}
+
 /* Amounts are drawn for the heaviest rows, and the rest in the table's order. */
-static void make_ranking(const KyPanelView *view, const KyReckoning *reckoning, KyTimeRange range,
-                         KyQuery *query)
+static void make_ranking(const KyPanelView *view, const KySchema *schema,
+                         const KyReckoning *reckoning, KyTimeRange range, KyQuery *query)
 {
     ky_view_query(view, range, query);
     while (ky_shape_is_tree(query->shape) && query->keys.count > 1)
         free(query->keys.items[--query->keys.count]);
-    if (reckoning->drawing != KY_DRAW_AMOUNT && reckoning->drawing != KY_DRAW_LEVEL)
+    if (reckoning->drawing != KY_DRAW_AMOUNT && reckoning->drawing != KY_DRAW_LEVEL) {
+        keep_ordering_columns(schema, query);
         return;
+    }
     const KyShownColumn *shown = &reckoning->shown;
     ky_query_clear_columns(query);
     ky_query_clear_sort(query);
@@ -41,7 +65,7 @@ bool ky_plot_choose(const KyTable *table, const KyPanelView *view, const KyRecko
     if (ky_view_is_process_tree(view, table->schema))
         return ky_tree_lanes_choose(table, view, range, count, paths, more_count, cancel, error);
     KyQuery query;
-    make_ranking(view, reckoning, range, &query);
+    make_ranking(view, table->schema, reckoning, range, &query);
     query.top_count = query.keys.count > 0 ? 0 : count;
     KyResult *result = ky_pivot(table, &query, cancel, error);
     ky_query_clear(&query);
