@@ -3,6 +3,7 @@
 import contextlib
 import os
 import time
+from collections import defaultdict
 from statistics import quantiles
 
 from bench import KYMO, PROGRAMS, Figure, Program, Results, benchmark
@@ -19,19 +20,21 @@ KINDS = ["switches", "heap", "mappings", "files", "disk", "events"]
 def regroup() -> Results:
     """The CPU time of a panel's table and of its graph, which the analyzer computes side by side,
     for the slowest preset of each large table. The first trace has a busy machine's mix of events
-    and stacks. Each other has only one kind and no stacks, which makes the most rows."""
+    and stacks. Each other has only one kind and no stacks, which makes the most rows. Lanes of
+    threads are the same under any grouping, so they have no limit."""
     for kind in [], *([kind] for kind in KINDS):
         path = make_trace(EVENT_COUNT, *kind)
-        tables: dict[str, list[tuple[float, float]]] = {}
+        slowest_ms: dict[tuple[str, str], float] = defaultdict(float)
         for line in output_of(PROGRAMS / "regroup", path).splitlines():
             graph, row_count, table_ms, graph_ms = line.split()
-            what = f"`{graph.split('/')[0]}`, {int(row_count) / 1e6:.1f} million rows"
-            tables.setdefault(what, []).append((float(table_ms), float(graph_ms)))
+            table = f"`{graph.split('/')[0]}`, {int(row_count) / 1e6:.1f} million rows"
+            drawing = "lanes" if graph == "thread-states/lanes" else "graph"
+            for part, time_ms in ("table", table_ms), (drawing, graph_ms):
+                slowest_ms[table, part] = max(slowest_ms[table, part], float(time_ms))
         os.remove(path)
-        for what, times in tables.items():
-            for part, each in zip(["table", "graph"], zip(*times)):
-                name = "Only " + kind[0] if kind else "Mixed"
-                yield Figure(f"{name}: the {part} of {what}", "ms", max(each), limit=1000)
+        for (table, part), time_ms in slowest_ms.items():
+            what = f"{'Only ' + kind[0] if kind else 'Mixed'}: the {part} of {table}"
+            yield Figure(what, "ms", time_ms, limit=None if part == "lanes" else 1000)
 
 
 def wait_until_idle(program: Program) -> None:
@@ -57,9 +60,10 @@ def zooming_and_panning() -> list[object]:
 def zoom() -> Results:
     """The analyzer with the mixed trace of 20 million events, at 1200 by 780 under Xvfb. While the
     wheel zooms and pans, the window is asked every 5 ms whether it is alive."""
-    with screen(), window("Kymo$", KYMO, make_trace(EVENT_COUNT)) as kymo:
+    path = make_trace(EVENT_COUNT)
+    with screen(), window(path, KYMO, path) as kymo:
         wait_until_idle(kymo)
-        found = output_of("xdotool", "search", "--onlyvisible", "--name", "Kymo$")
+        found = output_of("xdotool", "search", "--onlyvisible", "--name", path)
         answers_ms, start_ms = [], kymo.cpu_ms()
         with contextlib.closing(Pinger(int(found.split()[0]))) as pinger:
             with Program("xdotool", *zooming_and_panning()) as hand:

@@ -15,7 +15,7 @@ def reports(*queries: str) -> Commands:
 
 
 def exports(*formats: str) -> Commands:
-    return [["export", "--format", name, "-o", "-"] for name in formats]
+    return [["export", "--format", name, "-o", "exported", "--force"] for name in formats]
 
 
 TRACE_JOBS = {
