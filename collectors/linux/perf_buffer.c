@@ -86,15 +86,17 @@ static const uint8_t *contiguous(KyPerfBuffer *buffer, size_t offset, size_t byt
     return buffer->joined.items;
 }
 
-/* Another processor wrote the records, and where each one starts shows only in the one before. */
-static struct perf_event_header header_at(const KyPerfBuffer *buffer, size_t offset)
+/* Another processor wrote the records, and where each one starts shows only in the one before. So
+ * as much is fetched ahead as is read, unless that is mostly the unfilled room of a copy. */
+static inline struct perf_event_header header_at(const KyPerfBuffer *buffer, size_t offset)
 {
-    enum { AHEAD_BYTES = 1024, LINE_BYTES = 64 };
-    const size_t mask = buffer->data_bytes - 1;
-    __builtin_prefetch(buffer->data + ((offset + AHEAD_BYTES) & mask));
-    __builtin_prefetch(buffer->data + ((offset + AHEAD_BYTES + LINE_BYTES) & mask));
+    enum { AHEAD_BYTES = 2048, LINE_BYTES = 64, MAX_FETCHED_BYTES = 4096 };
     struct perf_event_header header;
     memcpy(&header, buffer->data + offset, sizeof header);
+    const size_t bytes = header.size <= MAX_FETCHED_BYTES ? header.size : 0;
+    for (size_t done = 0; done < bytes; done += LINE_BYTES)
+        __builtin_prefetch(buffer->data +
+                           ((offset + AHEAD_BYTES + done) & (buffer->data_bytes - 1)));
     return header;
 }
 

@@ -29,7 +29,12 @@
 #define COMMAND_RETRY_TICKS (1 * TICKS_PER_MS)
 #define COMMAND_PATIENCE_TICKS (400 * TICKS_PER_MS)
 
-enum { USUAL_RECORD_BYTES = 512 };
+enum { USUAL_RECORD_BYTES = 512, RELEASES_IN_BUFFER = 64 };
+enum {
+    SMALLEST_RING_BYTES = 16 << 20,
+    LARGEST_RING_BYTES = 128 << 20,
+    RING_BYTES_PER_CPU = 512 << 10
+};
 
 typedef struct {
     KyPerfBuffer *buffer;
@@ -39,8 +44,15 @@ typedef struct {
     uint64_t told_lost_count;
 } Cursor;
 
+/* Its time is here so that the heap of hundreds of processors fits the cache. */
+typedef struct {
+    uint64_t time_ns;
+    Cursor *cursor;
+} Waiting;
+
 typedef struct {
     KyCollector collector;
+    KyCollectorKind kind;
     KyEventRequest request;
     KyProcfs procfs;
     KyPerfSession session;
@@ -49,7 +61,7 @@ typedef struct {
     uint64_t unrelayed_ns; /* the oldest record that the relay had no room for */
     KyPerfTranslator *translator;
     Cursor *cursors;
-    KY_ARRAY(Cursor *) heap;
+    KY_ARRAY(Waiting) heap;
     int epoll;
     bool has_begun, is_bell_watched;
     bool has_heap_code; /* the process whose heap is traced has mapped more code */
@@ -156,23 +168,26 @@ static int64_t within_relayed(const Collector *self, int64_t limit_ticks)
                : KY_MIN(limit_ticks, ticks_of(self, self->unrelayed_ns));
 }
 
+/* The kernel reads the tail for each record that it writes, so that is moved only now and then. */
 static bool read_next(const Collector *self, Cursor *cursor, int64_t limit_ticks)
 {
-    cursor->after_record = cursor->buffer->tail;
-    if (!ky_perf_buffer_read(cursor->buffer, &cursor->after_record, &cursor->record))
-        return false;
+    KyPerfBuffer *buffer = cursor->buffer;
+    const uint64_t position = cursor->after_record;
+    const bool is_read = ky_perf_buffer_read(buffer, &cursor->after_record, &cursor->record);
     cursor->record_ticks = ticks_of(self, cursor->record.time_ns);
-    return cursor->record_ticks <= limit_ticks;
+    const bool is_due = is_read && cursor->record_ticks <= limit_ticks;
+    if (!is_due || position - buffer->tail >= buffer->data_bytes / RELEASES_IN_BUFFER)
+        ky_perf_buffer_release(buffer, position);
+    return is_due;
 }
 
-static void sift_down(Collector *self, size_t index)
+static void sift_down(Collector *self, size_t index, Waiting moving)
 {
-    Cursor **heap = self->heap.items, *moving = heap[index];
-    for (size_t child; (child = 2 * index + 1) < self->heap.count; index = child) {
-        if (child + 1 < self->heap.count &&
-            heap[child + 1]->record.time_ns < heap[child]->record.time_ns)
-            child++;
-        if (moving->record.time_ns <= heap[child]->record.time_ns)
+    Waiting *heap = self->heap.items;
+    const size_t count = self->heap.count;
+    for (size_t child; (child = 2 * index + 1) < count; index = child) {
+        child += child + 1 < count && heap[child + 1].time_ns < heap[child].time_ns;
+        if (moving.time_ns <= heap[child].time_ns)
             break;
         heap[index] = heap[child];
     }
@@ -190,14 +205,16 @@ static void tell_loss(Collector *self, Cursor *cursor, uint64_t count, int64_t t
 static void drain(Collector *self, int64_t limit_ticks)
 {
     for (size_t i = 0; i < self->session.buffers.count; i++) {
-        if (read_next(self, &self->cursors[i], limit_ticks))
-            KY_ARRAY_PUSH(&self->heap, &self->cursors[i]);
+        Cursor *cursor = &self->cursors[i];
+        cursor->after_record = cursor->buffer->tail;
+        if (read_next(self, cursor, limit_ticks))
+            KY_ARRAY_PUSH(&self->heap, (Waiting){cursor->record.time_ns, cursor});
     }
     for (size_t i = self->heap.count / 2; i-- > 0;)
-        sift_down(self, i);
+        sift_down(self, i, self->heap.items[i]);
 
     while (self->heap.count > 0) {
-        Cursor *cursor = self->heap.items[0];
+        Cursor *cursor = self->heap.items[0].cursor;
         if (cursor->record.type == PERF_RECORD_LOST) {
             tell_loss(self, cursor, cursor->record.lost_count, cursor->record_ticks);
         } else {
@@ -205,10 +222,9 @@ static void drain(Collector *self, int64_t limit_ticks)
                                    cursor->record_ticks);
         }
         cursor->last_ticks = cursor->record_ticks;
-        ky_perf_buffer_release(cursor->buffer, cursor->after_record);
-        if (!read_next(self, cursor, limit_ticks))
-            self->heap.items[0] = self->heap.items[--self->heap.count];
-        sift_down(self, 0);
+        sift_down(self, 0,
+                  read_next(self, cursor, limit_ticks) ? (Waiting){cursor->record.time_ns, cursor}
+                                                       : self->heap.items[--self->heap.count]);
     }
 }
 
@@ -412,14 +428,17 @@ KyCollector *ky_events_open(const KyEventRequest *request, KyEventAccess *access
                             KyStrings *notices, KyError *error)
 {
     static const KyCollectorKind kind = {.thread_name = "kymo-events",
-                                         .ring_bytes = (size_t)16 << 20,
+                                         .ring_bytes = SMALLEST_RING_BYTES,
                                          .step = step,
                                          .wait = wait_for_data,
                                          .finish = finish,
                                          .close = close_collector};
     Collector *self = KY_NEW(Collector);
-    *self = (Collector){
-        .collector = {&kind}, .request = *request, .procfs = {.root_descriptor = -1}, .epoll = -1};
+    *self = (Collector){.collector = {&self->kind},
+                        .kind = kind,
+                        .request = *request,
+                        .procfs = {.root_descriptor = -1},
+                        .epoll = -1};
     KyPerfSession *session = &self->session;
     if (request->provider_count > 0)
         ky_strings_add(notices,
@@ -428,6 +447,11 @@ KyCollector *ky_events_open(const KyEventRequest *request, KyEventAccess *access
         !watch_buffers(self, error)) {
         close_collector(&self->collector);
         return NULL;
+    }
+    if (!request->is_background) {
+        self->kind.ring_bytes =
+            KY_MIN(KY_MAX(session->cpus.count * RING_BYTES_PER_CPU, SMALLEST_RING_BYTES),
+                   LARGEST_RING_BYTES);
     }
     self->namespace_ticks = read_namespace_ticks(&self->procfs);
     self->suspended_ticks = measure_suspended_ticks();

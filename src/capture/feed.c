@@ -19,9 +19,9 @@ struct KyFeed {
     KyRing *ring;
     KyBell *crowded;
     size_t batch_bytes;
-    _Atomic int64_t promised_ticks;
 
-    /* The producer's. */
+    char apart_from_producer[128];
+    _Atomic int64_t promised_ticks;
     size_t unpublished_bytes;
     KyLoss untold;
     int64_t last_drop_ticks;
