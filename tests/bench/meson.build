@@ -5,6 +5,11 @@ programs = {
     'dependencies': threads,
   },
   'regroup': {'dependencies': view_dep},
+  'replay': {
+    'dependencies': [collectors_dep, recorder_dep],
+    'link_args': '-Wl,--wrap=ky_perf_session_open,--wrap=poll,--wrap=epoll_wait',
+    'sources': files('replay_kernel.c'),
+  },
   'ring': {'dependencies': ring_dep},
 }
 if with_gui

@@ -11,13 +11,25 @@ from pathlib import Path
 from typing import Callable
 from unittest import mock
 
-from bench import KYMO, Cost, Figure, Program, Ratio, Results, benchmark
-from bench import cost_of, output_of, size_mb
+from bench import KYMO, PROGRAMS, SHARED, WORKLOADS, Cost, Figure, Growth, Program
+from bench import Ratio, Results, benchmark, cost_of, figures_of, output_of, size_mb
 
 PERF_FILE, KYMO_FILE = "perf.data", "trace.etl"
 SCRIPT = Path(__file__).with_name("script_load.py")
 LIGHT = ["--profile", "cpu,waits", "--detail", "light"]
 STORM_SWITCHES = 300_000
+PROCESS_COUNTERS = [
+    "% Processor Time",
+    "% User Time",
+    "% Privileged Time",
+    "Working Set",
+    "Working Set Peak",
+    "Working Set - Private",
+    "Private Bytes",
+    "Virtual Bytes",
+    "Virtual Bytes Peak",
+    "Swap Bytes",
+]
 
 
 @dataclass
@@ -123,3 +135,62 @@ def start_stop() -> Results:
     theirs, ours = record(perf("-g"), rest), record(kymo(), rest)
     yield Ratio("Start", "ms", theirs.start_ms, ours.start_ms, goal=4)
     yield Ratio("Stop", "ms", theirs.stop_ms, ours.stop_ms, goal=4)
+
+
+def replay(seconds: float, switch_rate: float, stacks: str) -> dict[str, float]:
+    Path(KYMO_FILE).unlink(missing_ok=True)
+    return figures_of(PROGRAMS / "replay", KYMO_FILE, 256, seconds, switch_rate, stacks)
+
+
+@benchmark
+def many_processors() -> Results:
+    """A made-up machine of 256 busy processors, from perf's buffers to the file: 256,000 samples a
+    second with their stacks, and more and more switches. A rate is held if nothing is lost in 4 s
+    and the file is then under half a second behind. The double of the kernel shares the cores."""
+    replay(0.2, 200_000, "unwind")
+    cost_of("/usr/bin/python3", SHARED / "tools/etlcheck", KYMO_FILE)
+    seconds = 4
+    held, low, high = {"made": 0, "cpu_ms": 0}, 0, 6.4e6
+    for _ in range(5):
+        rate = (low + high) / 2
+        figures = replay(seconds, rate, "frame-pointer")
+        if figures["lost"] == 0 and figures["behind_ms"] < 500:
+            held, low = figures, rate
+        else:
+            high = rate
+    yield Figure("Held, with frame pointers", "million events/s", held["made"] / seconds / 1e6)
+    yield Figure("The recorder's CPU at that rate", "cores", held["cpu_ms"] / seconds / 1000)
+    unwound = replay(seconds, 0, "unwind")
+    yield Figure("The samples alone, unwound: CPU", "cores", unwound["cpu_ms"] / seconds / 1000)
+    yield Figure("The same: lost", "%", 100 * unwound["lost"] / unwound["made"])
+
+
+@benchmark
+def recording_growth() -> Results:
+    """`kymo record` at 100,000 switches, 500 threads, 200 counters and 2 s of a steady load, and at
+    ten times each."""
+
+    def rest(seconds: float) -> Callable[[], float]:
+        return lambda: time.sleep(seconds) or 0
+
+    def with_events(scale: int) -> Cost:
+        return record(kymo(*LIGHT), lambda: switch_storm(100_000 * scale)).cost
+
+    def with_threads(scale: int) -> Cost:
+        with Program(WORKLOADS / "crowd", 20 * scale, 25, 20 * scale).ready():
+            return record(kymo(), rest(2)).cost
+
+    def with_counters(scale: int) -> Cost:
+        options = [f"--counter=\\Process(crowd*)\\{name}" for name in PROCESS_COUNTERS[:scale]]
+        with Program(WORKLOADS / "crowd", 200, 1, 200).ready():
+            return record(kymo("--interval", "100ms", *options), rest(2)).cost
+
+    def with_length(scale: int) -> Cost:
+        with Program(WORKLOADS / "pingpong", 600, 200).ready():
+            return record(kymo("--profile", "cpu,waits"), rest(2 * scale)).cost
+
+    with_events(1)  # fills the cache of the kernel's names
+    for job in (with_events, with_threads, with_counters, with_length):
+        what, small, large = job.__name__.removeprefix("with_").capitalize(), job(1), job(10)
+        yield Growth(f"{what}: CPU", "ms", small.cpu_ms, large.cpu_ms)
+        yield Growth(f"{what}: peak memory", "MB", small.peak_mb, large.peak_mb)
