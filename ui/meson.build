@@ -31,6 +31,7 @@ ui_lib = static_library(
     'failure_dialog.c',
     'file_drop.c',
     'filter.c',
+    'flame_feed.c',
     'folders.c',
     'job.c',
     'label.c',

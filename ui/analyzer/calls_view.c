@@ -1,8 +1,8 @@
 #include "ui/analyzer/calls_view.h"
 
 #include "base/map.h"
-#include "ui/analyzer/chart_feed.h"
 #include "ui/application.h"
+#include "ui/flame_feed.h"
 #include "ui/label.h"
 #include "ui/row_list.h"
 #include "widgets/table_view.h"

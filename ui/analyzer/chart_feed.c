@@ -175,31 +175,3 @@ void ky_chart_feed_losses(KyChart *chart, const KyTrace *trace)
     }
     ky_chart_set_warnings(chart, bands, count);
 }
-
-double ky_weight_value(KyWeighing weighing, int64_t weight)
-{
-    return (double)weight / (weighing.type == KY_COLUMN_DURATION ? (double)KY_NS_PER_SECOND : 1);
-}
-
-KyMeasure ky_weight_measure(KyWeighing weighing)
-{
-    return weighing.type == KY_COLUMN_DURATION ? KY_MEASURE_SECONDS
-           : weighing.type == KY_COLUMN_BYTES  ? KY_MEASURE_BYTES
-                                               : KY_MEASURE_COUNT;
-}
-
-void ky_flame_graph_feed(KyFlameGraph *graph, const KyFlame *flame)
-{
-    const KyWeighing weighing = flame->weighing;
-    const gsize count = flame->nodes.count;
-    g_autofree KyFlameGraphNode *nodes = ky_alloc(count, sizeof *nodes);
-    nodes[0] = (KyFlameGraphNode){.name = "All", .weight = ky_weight_value(weighing, flame->total)};
-    for (gsize i = 0; i < count; i++) {
-        const KyFlameNode *node = &flame->nodes.items[i];
-        nodes[i + 1] =
-            (KyFlameGraphNode){node->name, node->depth + 1, ky_weight_value(weighing, node->start),
-                               ky_weight_value(weighing, node->weight),
-                               node->parent == KY_NONE ? 0 : (int)node->parent + 1};
-    }
-    ky_flame_graph_set_nodes(graph, nodes, count > 0 ? count + 1 : 0, ky_weight_measure(weighing));
-}

@@ -17,10 +17,3 @@ void ky_chart_feed_plot(KyChart *chart, KyChartSetter *set, const KyPlotData *pl
                         const guint *styles, const gboolean *emphasized);
 void ky_chart_feed_lanes(KyChart *chart, const KyLanes *lanes);
 void ky_chart_feed_losses(KyChart *chart, const KyTrace *trace);
-
-/* The widget has a root of its own, so the flame's node N is its N + 1. */
-void ky_flame_graph_feed(KyFlameGraph *graph, const KyFlame *flame);
-
-/* A weight in the plain unit of its measure. */
-double ky_weight_value(KyWeighing weighing, int64_t weight);
-KyMeasure ky_weight_measure(KyWeighing weighing);

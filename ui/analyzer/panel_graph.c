@@ -1,5 +1,6 @@
 /* A panel's upper part: a chart, a flame graph, or callers and callees. */
 #include "ui/analyzer/panel_private.h"
+#include "ui/flame_feed.h"
 #include "view/check.h"
 #include "view/columns.h"
 
@@ -95,7 +96,7 @@ static void show(gpointer panel, gpointer data)
     } else if (self->lanes) {
         ky_chart_feed_lanes(self->chart, self->lanes);
     } else if (self->flame) {
-        ky_flame_graph_feed(self->flame_graph, self->flame);
+        ky_flame_graph_feed(self->flame_graph, self->flame, NULL);
     } else if (drawing->butterfly) {
         ky_calls_view_show_take(self->calls_view, g_steal_pointer(&drawing->butterfly));
     } else {

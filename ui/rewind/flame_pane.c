@@ -1,6 +1,7 @@
 #include "ui/rewind/flame_pane.h"
 
 #include "ui/application.h"
+#include "ui/flame_feed.h"
 #include "ui/label.h"
 
 struct _KyFlamePane {
@@ -32,7 +33,7 @@ void ky_flame_pane_set_title(KyFlamePane *self, const char *title, const char *l
 }
 
 /* Every stack begins with some of these, and the pane has few rows. */
-static gboolean only_starts_threads(const char *function)
+static gboolean only_starts_threads(const KyFlameNode *node)
 {
     static const char *const names[] = {"_start",
                                         "__libc_start_main",
@@ -46,35 +47,13 @@ static gboolean only_starts_threads(const char *function)
                                         "RtlUserThreadStart",
                                         "BaseThreadInitThunk",
                                         NULL};
-    return g_strv_contains(names, function);
-}
-
-static void feed(KyFlameGraph *graph, const KyFlame *flame)
-{
-    const double second_ns = KY_SECOND_NS;
-    g_autofree KyFlameGraphNode *shown = ky_alloc(flame->nodes.count + 1, sizeof *shown);
-    g_autofree int *places =
-        ky_alloc(flame->nodes.count, sizeof *places); /* of each node, or of its parent */
-    int count = 0;
-    shown[count++] = (KyFlameGraphNode){"All", .weight = (double)flame->total / second_ns};
-    for (gsize i = 0; i < flame->nodes.count; i++) {
-        const KyFlameNode *node = &flame->nodes.items[i];
-        const int parent = node->parent == KY_NONE ? 0 : places[node->parent];
-        const gboolean is_left_out =
-            node->is_frame && node->self == 0 && only_starts_threads(node->name);
-        places[i] = is_left_out ? parent : count;
-        if (!is_left_out)
-            shown[count++] =
-                (KyFlameGraphNode){node->name, .start = (double)node->start / second_ns,
-                                   (double)node->weight / second_ns, parent};
-    }
-    ky_flame_graph_set_nodes(graph, shown, (gsize)count, KY_MEASURE_SECONDS);
+    return node->is_frame && node->self == 0 && g_strv_contains(names, node->name);
 }
 
 void ky_flame_pane_show(KyFlamePane *self, const KyFlame *flame)
 {
     if (flame)
-        feed(self->graph, flame);
+        ky_flame_graph_feed(self->graph, flame, only_starts_threads);
     else
         ky_flame_graph_set_nodes(self->graph, NULL, 0, KY_MEASURE_SECONDS);
     gtk_widget_hide(self->absence_box);
