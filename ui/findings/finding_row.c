@@ -78,15 +78,21 @@ GStrv ky_finding_list_names(const KyFinding *finding)
     return (GStrv)g_ptr_array_free(names, FALSE);
 }
 
+/* Pango 1.50 reads before the text if an attribute about breaks has no end. */
+static void add_span(PangoAttrList *attributes, PangoAttribute *attribute, gsize start, gsize end)
+{
+    attribute->start_index = (guint)start;
+    attribute->end_index = (guint)end;
+    pango_attr_list_insert(attributes, attribute);
+}
+
 /* Otherwise a line may end in an option's dashes. */
 static void keep_options_whole(const char *text, PangoAttrList *attributes)
 {
     for (const char *option = text; (option = strstr(option, "--"));) {
-        PangoAttribute *whole = pango_attr_allow_breaks_new(FALSE);
-        whole->start_index = (guint)(option - text);
+        const gsize start = (gsize)(option - text);
         option += strspn(option, "-abcdefghijklmnopqrstuvwxyz");
-        whole->end_index = (guint)(option - text);
-        pango_attr_list_insert(attributes, whole);
+        add_span(attributes, pango_attr_allow_breaks_new(FALSE), start, (gsize)(option - text));
     }
 }
 
@@ -96,20 +102,18 @@ void ky_label_set_finding_text(GtkLabel *label, const char *lead, const char *se
     g_autofree char *shown = ky_displayable(sentence);
     g_autoptr(GString) text = g_string_new(lead);
     g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
-    pango_attr_list_insert(attributes, pango_attr_insert_hyphens_new(FALSE));
     for (const char *at = shown; *at; at++) {
         const char *end = *at == '`' ? find_closing_quote(at + 1) : NULL;
         if (!end) {
             g_string_append_c(text, *at);
             continue;
         }
-        PangoAttribute *bold = pango_attr_weight_new(PANGO_WEIGHT_BOLD);
-        bold->start_index = (guint)text->len;
+        const gsize start = text->len;
         g_string_append_len(text, at + 1, end - at - 1);
-        bold->end_index = (guint)text->len;
-        pango_attr_list_insert(attributes, bold);
+        add_span(attributes, pango_attr_weight_new(PANGO_WEIGHT_BOLD), start, text->len);
         at = end;
     }
+    add_span(attributes, pango_attr_insert_hyphens_new(FALSE), 0, text->len);
     keep_options_whole(text->str, attributes);
     gtk_label_set_text(label, text->str);
     gtk_label_set_attributes(label, attributes);
@@ -120,9 +124,8 @@ static void show_figures(GtkLabel *label, const char *figures)
 {
     const char *space = strstr(figures, "· ");
     g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
-    PangoAttribute *whole = pango_attr_allow_breaks_new(FALSE);
-    whole->start_index = space ? (guint)(space - figures + (gssize)strlen("· ")) : 0;
-    pango_attr_list_insert(attributes, whole);
+    const gsize start = space ? (gsize)(space - figures) + strlen("· ") : 0;
+    add_span(attributes, pango_attr_allow_breaks_new(FALSE), start, strlen(figures));
     gtk_label_set_text(label, figures);
     gtk_label_set_attributes(label, attributes);
 }
