@@ -116,9 +116,25 @@ static void set_layer(KyChart *chart, KyChartLayer layer, const KyChartData *dat
     ky_chart_describe(chart);
 }
 
+static int find_emphasized_lane(KyChart *chart)
+{
+    if (!ky_chart_has_lanes(chart, KY_CHART_MAIN))
+        return -1;
+    const KyChartData *data = &chart->sets[KY_CHART_MAIN]->data;
+    for (gsize i = 0; i < data->series_count; i++) {
+        if (data->series[i].emphasized)
+            return (int)i;
+    }
+    return -1;
+}
+
 void ky_chart_set_data(KyChart *chart, const KyChartData *data)
 {
+    const int before = find_emphasized_lane(chart);
     set_layer(chart, KY_CHART_MAIN, data);
+    const int lane = find_emphasized_lane(chart);
+    if (lane >= 0 && lane != before && !chart->is_thumbnail)
+        ky_canvas_reveal(&chart->canvas, lane);
 }
 
 void ky_chart_set_overlay(KyChart *chart, const KyChartData *overlay)

@@ -27,7 +27,8 @@ GtkWidget *ky_chart_new_thumbnail(KyTimeline *timeline);
 
 void ky_chart_set_timeline(KyChart *chart, KyTimeline *timeline);
 
-/* NULL empties the chart. Lanes keep their scroll position. */
+/* NULL empties the chart. Lanes keep their scroll position, but for showing a newly emphasized
+ * one. */
 void ky_chart_set_data(KyChart *chart, const KyChartData *data);
 
 /* Drawn over the data; NULL removes it. Values become lines and points stay points, both read from
