@@ -11,6 +11,7 @@ part_sources += files(
   'function_model.c',
   'keeping.c',
   'live_stacks.c',
+  'next_step.c',
   'rewinder.c',
   'stretch_jobs.c',
   'stretch_view.c',

@@ -1,6 +1,8 @@
 /* A stretch view's work off the GTK thread. The tables come first, and the findings follow. */
 #include "ui/rewind/stretch_view_private.h"
 
+#include "ui/rewind/next_step.h"
+
 typedef struct {
     KyStretchRequest *request;
     KyDigest *digest;
@@ -55,12 +57,31 @@ static void explain(gpointer data, const KyCancel *cancel)
                &work->findings, NULL);
 }
 
+static void adapt_next_steps(KyStretchView *self, const KyStretch *stretch, KyFindings *findings)
+{
+    const KyRewindStatus *status = ky_rewinder_get_status(self->rewinder);
+    const KyLiveSituation situation = {.is_remote =
+                                           ky_dashboard_get_host(self->parts.dashboard) != NULL,
+                                       .is_on = status->stacks.state != KY_REWIND_OFF,
+                                       .traces_waits = status->waits.state != KY_REWIND_OFF,
+                                       .can_get_rights = ky_can_get_rights(),
+                                       .has_waits = stretch->has_waits,
+                                       .is_refused = status->stacks.state == KY_REWIND_REFUSED ||
+                                                     status->scope == KY_SCOPE_SOME_PROCESSES};
+    for (gsize i = 0; i < findings->count; i++) {
+        g_autofree char *step = ky_live_next_step(&findings->items[i], &situation);
+        if (step)
+            ky_string_set(&findings->items[i].next_step, step);
+    }
+}
+
 static void show_findings(gpointer view, gpointer data)
 {
     KyStretchView *self = view;
     Work *work = data;
     ky_digest_unref(self->explained);
     self->explained = ky_digest_ref(work->digest);
+    adapt_next_steps(self, work->digest->stretch, &work->findings);
     ky_task_model_mark(self->tasks, &work->findings);
     ky_findings_view_set_origin(
         self->findings, work->digest->stretch->trace->summary.logfile.clock.origin_filetime);

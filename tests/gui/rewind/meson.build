@@ -6,3 +6,6 @@ spike_load = executable(
   override_options: ['b_sanitize=none'],
 )
 script_tests += {'gui/rewind/window': {'suite': ['gui'], 'depends': [kymo_gui, spike_load]}}
+
+program = executable('test_parts', 'test_parts.c', dependencies: ui_dep)
+test('gui/rewind/parts', isolated, args: program, suite: 'gui')
