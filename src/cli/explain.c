@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/open_trace.h"
+#include "cli/query_options.h"
 #include "table/query_words.h"
 
 /* The arguments of `kymo report`, with what it needs to read the file in the same way. */
@@ -118,17 +119,16 @@ static bool parse(const KyArguments *arguments, Request *request, KyError *error
 {
     static const char *const formats[] = {"table", "json", "text", NULL};
     int format = 0;
-    *request = (Request){.from_ns = INT64_MIN, .to_ns = INT64_MAX};
+    KyQuery range = {.from_ns = INT64_MIN, .to_ns = INT64_MAX};
+    *request = (Request){0};
     if (!ky_argument_choice(arguments, "format", formats, &format, error) ||
         !ky_argument_integer(arguments, "top", 0, INT32_MAX, &request->top_count, error) ||
-        !ky_argument_duration(arguments, "from", 0, &request->from_ns, error) ||
-        !ky_argument_duration(arguments, "to", 0, &request->to_ns, error))
+        !ky_cli_parse_range(arguments, &range, error))
         return false;
+    request->from_ns = range.from_ns;
+    request->to_ns = range.to_ns;
     request->as_json = format == 1;
-    if (KY_MAX(request->from_ns, 0) < request->to_ns)
-        return true;
-    ky_error_set(error, KY_ERROR_USAGE, "--to must be later than --from");
-    return false;
+    return true;
 }
 
 static void tell_limits(const KyTrace *trace, const Request *request)

@@ -15,21 +15,30 @@ static int compare_findings(const void *a, const void *b)
     const KyFinding *first = a, *second = b;
     if (first->cost_ns != second->cost_ns)
         return first->cost_ns > second->cost_ns ? -1 : 1;
+    if (first->is_of_capture != second->is_of_capture)
+        return first->is_of_capture ? 1 : -1;
     if (first->from_ns != second->from_ns)
         return first->from_ns < second->from_ns ? -1 : 1;
     const int by_kind = strcmp(first->kind, second->kind);
     return by_kind != 0 ? by_kind : strcmp(first->text, second->text);
 }
 
+static void run_list(KyExamination *examination, const KyRule *rules)
+{
+    for (; *rules && !ky_cancel_requested(examination->cancel); rules++)
+        (*rules)(examination);
+}
+
 static void run_rules(KyExamination *examination)
 {
-    static const KyRule *const lists[] = {ky_cpu_rules, ky_wait_rules, ky_work_rules,
-                                          ky_capture_rules};
-    for (size_t i = 0; i < KY_COUNT_OF(lists); i++) {
-        for (const KyRule *rule = lists[i]; *rule && !ky_cancel_requested(examination->cancel);
-             rule++)
-            (*rule)(examination);
-    }
+    run_list(examination, ky_cpu_rules);
+    run_list(examination, ky_wait_rules);
+    run_list(examination, ky_work_rules);
+    const size_t first_of_capture = examination->findings->count;
+    run_list(examination, ky_capture_rules);
+    for (size_t i = first_of_capture; i < examination->findings->count; i++)
+        examination->findings->items[i].is_of_capture = true;
+
     for (size_t i = 0; i < examination->tables.count; i++) {
         ky_table_free(examination->tables.items[i].table);
         ky_query_clear(&examination->tables.items[i].opened_for);

@@ -13,7 +13,8 @@ typedef struct {
     int64_t cost_ns; /* the time that it used or made others lose; may be 0 */
     char *text, *next_step;
     KyQuery evidence;
-    uint32_t pid, tid; /* whom it blames; either may be KY_ID_UNKNOWN */
+    uint32_t pid, tid;  /* whom it blames; either may be KY_ID_UNKNOWN */
+    bool is_of_capture; /* it is about the recording, and not what was recorded */
 } KyFinding;
 
 typedef KY_ARRAY(KyFinding) KyFindings;

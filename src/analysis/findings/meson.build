@@ -1,4 +1,4 @@
-analysis_sources += files('findings.c', 'rule.c')
+analysis_sources += files('findings.c', 'rule.c', 'side_effects.c', 'system_code.c')
 subdir('capture')
 subdir('cpu')
 subdir('waits')

@@ -2,8 +2,6 @@
 
 #include <assert.h>
 
-#include "base/number.h"
-
 const KyTable *ky_examination_table(KyExamination *examination, const KyQuery *query)
 {
     for (size_t i = 0; i < examination->tables.count; i++) {
@@ -85,4 +83,12 @@ void ky_rule_where(KyQuery *query, const char *column, KyOperator op, const char
 void ky_rule_where_id(KyQuery *query, const char *column, uint32_t id)
 {
     ky_rule_where(query, column, KY_OPERATOR_EQUAL, ky_format_number(id, 0).text);
+}
+
+KyShortText ky_rough_duration(int64_t duration_ns)
+{
+    const int64_t step_ns = duration_ns >= 10 * KY_NS_PER_MS ? KY_NS_PER_MS : 1;
+    const int64_t rest_ns = duration_ns % step_ns;
+    return ky_format_duration(
+        ky_cell_add(duration_ns - rest_ns, 2 * rest_ns < step_ns ? 0 : step_ns));
 }

@@ -4,6 +4,8 @@
 
 #include "analysis/analysis.h"
 #include "analysis/findings/findings.h"
+#include "analysis/findings/system_code.h"
+#include "base/number.h"
 
 typedef struct {
     KyQuery opened_for;
@@ -41,3 +43,7 @@ void ky_rule_query(KyQuery *query, const char *table, const char *keys, const ch
 /* Adds a filter. The value is raw. */
 void ky_rule_where(KyQuery *query, const char *column, KyOperator op, const char *value);
 void ky_rule_where_id(KyQuery *query, const char *column, uint32_t id);
+
+/* Such as 9.7 ms, 784 ms or 1.44 s. A sentence tells only lengths: a time since the trace's start
+ * means nothing in the live window, and the finding has its stretch. */
+KyShortText ky_rough_duration(int64_t duration_ns);

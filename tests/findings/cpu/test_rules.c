@@ -38,9 +38,11 @@ TEST(a_spike_is_told_with_its_thread_time_height_and_function)
     RUN(ON(BY_SAMPLES, 4, 10), DECOY, {"app", .percent = 100},
         {NULL, "job", .percent = 40, .from_ms = 4000, .to_ms = 5000});
     assert_string_equal(explain(),
-                        "cpu-spike: Thread `job` of `app` (pid 101) used 100% of a core for 1 s "
-                        "from 4 s on, against a usual 40% of a core. That is 600 ms of extra CPU "
+                        "cpu-spike: Thread `job` of `app` (pid 101) used 100% of a core for 1 s, "
+                        "against a usual 40% of a core. That is 600 ms of extra CPU "
                         "time, above all in `sudden_work`.");
+    assert_none(explain_range(0, 4000));
+    assert_none(explain_range(5000, 10000));
 }
 
 TEST(a_spike_shows_from_any_source_anywhere_on_any_machine)
@@ -82,7 +84,7 @@ TEST(a_load_that_began_earlier_is_what_a_spike_stands_out_from)
 TEST(a_spike_may_fill_most_of_the_trace)
 {
     RUN(ON(BY_SAMPLES, 2, 6), DECOY, SPIKE(1000, 5000));
-    assert_only(explain(), "cpu-spike", "for 4 s from 1 s on");
+    assert_only(explain(), "cpu-spike", "for 4 s, against");
     RUN(ON(BY_SAMPLES, 2, 6), SPIKE(1000, 6000));
     assert_only(explain(), "cpu-spike", "the new usual");
     assert_none(explain_range(3000, 4000));
@@ -141,6 +143,10 @@ TEST(neighbours_are_not_blamed_and_neither_are_those_they_displace)
     for (Source source = BY_SAMPLES; source <= BY_POLLS; source++) {
         RUN(ON(source, 1, 10), DECOY, NEIGHBOURS(.to_ms = 7000));
         assert_none(explain());
+        RUN(ON(source, 2, 4), DECOY, WORKER(.percent = 8), WORKER(.percent = 8),
+            WORKER(.percent = 8), NEIGHBOURS(.percent = 100), NEIGHBOURS(.percent = 100),
+            NEIGHBOURS(.percent = 100));
+        assert_none(explain());
     }
 }
 
@@ -166,26 +172,33 @@ TEST(a_loss_is_not_idleness_and_polls_fill_in_for_samples)
 TEST(counters_tell_when_how_high_and_which_process)
 {
     RUN(ON(BY_COUNTERS, 2, 20), DECOY, SPIKE(5000, 8000));
-    assert_string_equal(explain(), "cpu-spike: `app` used 100% of a core for 3 s from 5 s on, "
+    assert_string_equal(explain(), "cpu-spike: `app` used 100% of a core for 3 s, "
                                    "against a usual 0%.");
     RUN(ON(BY_COUNTERS, 2, 20), DECOY, NEIGHBOURS(.from_ms = 5000, .to_ms = 8000));
-    assert_only(explain(), "cpu-spike", "100% busy for 3 s from 5 s on, against a usual 50%");
+    assert_only(explain(), "cpu-spike", "100% busy for 3 s, against a usual 50%");
     RUN(ON(BY_COUNTERS, 1, 5), DECOY, {"a", .percent = 100}, {"b", .percent = 100});
     assert_only(explain(), "too-few-cores", "2 threads in the queue");
 }
 
 TEST(a_thread_is_saturated_if_others_depend_on_it)
 {
-    for (Source source = BY_SAMPLES; source <= BY_POLLS; source++) {
-        RUN(ON(source, 2, 5), DECOY, {"app", "loop", .percent = 100}, WORKER(.percent = 0),
-            WORKER(.percent = 5));
-        assert_only(explain(), "saturated-thread", "`loop` of `app`");
-        RUN(ON(source, 2, 5), RECORDER, {"gzip", .parent_pid = 50, .percent = 100});
-        assert_only(explain(), "saturated-thread", "nearly all of the command's work");
-    }
+    RUN(ON(BY_SWITCHES, 2, 5), DECOY, {"rival", .percent = 100}, {"gzip", .percent = 100},
+        {"wc", .percent = 2, .is_fed = true});
+    assert_only(explain(), "saturated-thread", "though it got only 6");
     RUN(ON(BY_SWITCHES, 4, 5), DECOY, {"gzip", .percent = 100},
         {"wc", .percent = 10, .is_fed = true});
     assert_only(explain(), "saturated-thread", "`wc` (pid 102) waited 4.");
+}
+
+TEST(a_busy_thread_that_nobody_waits_for_is_a_bystander)
+{
+    for (Source source = BY_SAMPLES; source <= BY_POLLS; source++) {
+        RUN(ON(source, 2, 5), {"app", "loop", .percent = 100}, WORKER(.percent = 0),
+            WORKER(.percent = 5), WORKER(.percent = 5));
+        assert_none(explain());
+        RUN(ON(source, 2, 5), RECORDER, {"yes", .parent_pid = 50, .percent = 100});
+        assert_none(explain());
+    }
 }
 
 TEST(a_long_spike_of_one_thread_is_one_finding)
@@ -229,8 +242,8 @@ TEST(throttling_is_neither_a_spike_nor_a_lack_of_cores)
         RUN(ON(source, 2, 10), DECOY, {"light", .percent = 30},
             {"app", .from_ms = 3000, .to_ms = 6000, .quota_percent = 50});
         assert_only(explain(), "throttling", "`/job` used up its CPU quota of 50% of a core");
-        assert_contains(
-            explain(), "between 3 s and 6 s. Going by who used just that much, it held back `app`");
+        assert_contains(explain(),
+                        "within 3 s. Going by who used just that much, it held back `app`");
         assert_none(explain_range(7000, 9000));
     }
 }
@@ -264,6 +277,7 @@ int main(void)
         STORY_TEST(a_loss_is_not_idleness_and_polls_fill_in_for_samples),
         STORY_TEST(counters_tell_when_how_high_and_which_process),
         STORY_TEST(a_thread_is_saturated_if_others_depend_on_it),
+        STORY_TEST(a_busy_thread_that_nobody_waits_for_is_a_bystander),
         STORY_TEST(a_long_spike_of_one_thread_is_one_finding),
         STORY_TEST(too_many_threads_wait_for_cores),
         STORY_TEST(confined_threads_wait_beside_idle_cores),

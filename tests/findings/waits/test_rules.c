@@ -307,6 +307,18 @@ TEST(many_flushes_count_and_a_few_or_cached_calls_do_not)
     assert_string_equal(findings_between(550, 2000), "");
 }
 
+TEST(the_work_of_making_requests_counts_with_their_waits)
+{
+    cast(SERVER, "server");
+    waits(SERVER, 1, 1000, ASLEEP, BY_TIMER);
+    for (int64_t ms = 1000; ms < 1500; ms += 10)
+        waits(SERVER, ms + 6, ms + 10, "store>fsync;io_schedule", BY_TIMER);
+    waits(SERVER, 1501, NEVER, ASLEEP, BY_TIMER);
+    const char *found = findings_between(0, NEVER);
+    assert_contains(found, "`server` waited 200 ms for fsync");
+    assert_in_range(strtol(found + strlen("slow-fsync "), NULL, 10), 290, 310);
+}
+
 TEST(counters_tell_of_a_slow_disk_and_of_faults)
 {
     static const KyCounterSeries series[] = {{1, .path = "\\PhysicalDisk(sda)\\Avg. Disk sec/Read"},
@@ -352,6 +364,7 @@ int main(void)
         PLAY_TEST(overlapping_requests_count_once_and_write_back_not_at_all),
         PLAY_TEST(a_fault_s_read_is_not_also_a_slow_disk),
         PLAY_TEST(many_flushes_count_and_a_few_or_cached_calls_do_not),
+        PLAY_TEST(the_work_of_making_requests_counts_with_their_waits),
         PLAY_TEST(counters_tell_of_a_slow_disk_and_of_faults),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

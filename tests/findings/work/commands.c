@@ -115,6 +115,39 @@ TEST(a_wrapper_gives_way_to_its_one_program)
     }
 }
 
+TEST(a_script_that_only_times_a_load_gives_way_to_its_spike)
+{
+    PLAY(5000, {2, 1, "sh", 1, 4010}, {3, 2, "decoy", 2, 4000}, {4, 2, "sleep .3", 3, 300},
+         {5, 2, "app", 301, 1500});
+    given("cpu-spike", 5, 300, 1500, 1200);
+    assert_string_equal(examine(), "cpu-spike");
+
+    PLAY(5000, {2, 1, "sh", 1, 3510}, {3, 2, "sleep 1.5", 2, 1500}, {4, 2, "gzip a", 1501, 2000},
+         {5, 2, "gzip b", 2001, 2500}, {6, 2, "sleep 1", 2501, 3500});
+    given("cpu-spike", 2, 1500, 2500, 1000);
+    assert_string_equal(examine(), "cpu-spike");
+}
+
+TEST(a_pipeline_is_one_step_of_a_script)
+{
+    PLAY(5000, {2, 1, "sh", 1, 3050}, {3, 2, "mkdir out", 2, 10}, {4, 2, "tar c", 11, 2990},
+         {5, 2, "xz", 12, 3030}, {6, 2, "date", 3031, 3040});
+    assert_string_equal(examine(), "commands");
+    assert_contains(last_found()->text, "slowest was `xz`");
+}
+
+TEST(why_a_script_s_commands_waited_comes_before_them)
+{
+    for (int lost_ms = 100; lost_ms < 2000; lost_ms += 1000) {
+        add_many(2, "dd", 2, 99, 100, 20);
+        PLAY(2010, {2, 1, "sh", 1, 2005});
+        given("slow-fsync", KY_ID_UNKNOWN, 10, 2000, lost_ms);
+        assert_string_equal(examine(), "slow-fsync commands");
+        assert_int_equal(last_found()->cost_ns, lost_ms > 100 ? 0 : 2004 * KY_NS_PER_MS);
+        assert_null(strstr(last_found()->text, "itself"));
+    }
+}
+
 TEST(what_a_script_does_not_wait_for_is_not_its_slowest)
 {
     PLAY(5000, {2, 1, "sh", 1, 4000}, {3, 2, "decoy", 2, 3999, KILLED}, {4, 2, "daemon", 3, NEVER},
@@ -149,6 +182,10 @@ TEST(an_even_loop_is_nothing_until_one_round_is_slow)
         PLAY(3300 + slow_ms, {2, 1, "sh", BEFORE, NEVER}, {3, 2, "date", 2200, 2200 + slow_ms});
         assert_string_equal(examine(), slow_ms > 5 ? "commands" : "");
     }
+    add_many(2, "poll", 2, 99, 600, 5);
+    add_many(2, "sleep .5", 102, 499, 600, 5);
+    PLAY(3010, {2, 1, "sh", 1, 3005});
+    assert_string_equal(examine(), "");
     add_many(2, "true", 1, 9, 10, 200);
     PLAY(2002, {2, 1, "sh", BEFORE, NEVER});
     assert_string_equal(examine(), "");
@@ -243,6 +280,9 @@ int run_command_tests(void)
         EXAMINE_TEST(a_parent_that_waits_has_little_time_of_its_own),
         EXAMINE_TEST(what_restates_a_build_goes_and_what_is_inside_a_command_stays),
         EXAMINE_TEST(a_wrapper_gives_way_to_its_one_program),
+        EXAMINE_TEST(a_script_that_only_times_a_load_gives_way_to_its_spike),
+        EXAMINE_TEST(a_pipeline_is_one_step_of_a_script),
+        EXAMINE_TEST(why_a_script_s_commands_waited_comes_before_them),
         EXAMINE_TEST(what_a_script_does_not_wait_for_is_not_its_slowest),
         EXAMINE_TEST(programs_side_by_side_and_a_person_s_shell_are_no_script),
         EXAMINE_TEST(an_even_loop_is_nothing_until_one_round_is_slow),

@@ -9,25 +9,12 @@ typedef struct {
 
 typedef struct {
     const KyTrace *trace;
-    bool *is_of_kernel; /* by module */
-    Shape *shapes;      /* by stack */
+    Shape *shapes; /* by stack */
 } Stacks;
-
-static bool is_of_user(const Stacks *stacks, const KyTraceFrame *frame)
-{
-    return frame->module == KY_NONE ? frame->address >> 63 == 0
-                                    : !stacks->is_of_kernel[frame->module];
-}
 
 static void survey(Stacks *stacks)
 {
     const KyTrace *trace = stacks->trace;
-    stacks->is_of_kernel = ky_alloc(trace->modules.count, sizeof(bool));
-    for (size_t i = 0; i < trace->images.count; i++) {
-        const KyTraceImage *image = &trace->images.items[i];
-        if (image->process != KY_NONE && trace->processes.items[image->process].pid == 0)
-            stacks->is_of_kernel[image->module] = true;
-    }
     stacks->shapes = ky_alloc(trace->stacks.count, sizeof(Shape));
     for (uint32_t id = 0; id < trace->stacks.count; id++) {
         const KyStackNode node = ky_stacks_get(&trace->stacks, id);
@@ -36,7 +23,7 @@ static void survey(Stacks *stacks)
             node.caller == KY_NONE ? (Shape){node.frame, KY_NONE, 0} : stacks->shapes[node.caller];
         if (shape.outermost == KY_NONE && frame->role != KY_FRAME_CUT)
             shape.outermost = node.frame;
-        shape.user_count += is_of_user(stacks, frame);
+        shape.user_count += !ky_frame_is_kernels(trace, node.frame);
         stacks->shapes[id] = shape;
     }
 }
@@ -55,7 +42,7 @@ static bool is_broken(const KyTraceSample *sample, void *context, uint32_t *modu
         *module = ky_trace_frame(trace, shape->outermost)->module;
     if (root->role == KY_FRAME_CUT)
         return true;
-    if (!is_of_user(stacks, root))
+    if (ky_frame_is_kernels(trace, shape->root))
         return false;
     if (root->module == KY_NONE)
         return true;
@@ -72,7 +59,6 @@ void ky_find_broken_stacks(KyExamination *examination)
     survey(&stacks);
     KyFlaw flaw;
     const bool is_found = ky_find_flaw(examination, is_broken, &stacks, &flaw);
-    free(stacks.is_of_kernel);
     free(stacks.shapes);
     if (!is_found)
         return;

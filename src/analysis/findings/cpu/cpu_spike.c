@@ -35,12 +35,12 @@ static void describe_rise(const KyLoad *load, const KySpike *spike, KyText *out)
     ky_culprit_describe(load, &spike->culprit, out);
     ky_text_printf(out, "%s used %s", is_new ? ", newly started," : "",
                    ky_format_cores(spike->cores).text);
-    ky_append_stretch(spike->times, out);
+    ky_append_length(spike->times, out);
     if (!is_new)
         ky_text_printf(out, ", against a usual %s",
                        spike->usual_cores < NOTHING ? "0%"
                                                     : ky_format_cores(spike->usual_cores).text);
-    ky_text_printf(out, ". That is %s of extra CPU time", ky_format_time(spike->excess_ns).text);
+    ky_text_printf(out, ". That is %s of extra CPU time", ky_rough_duration(spike->excess_ns).text);
 }
 
 static const char *next_step(const KyLoad *load, const KySpike *spike, bool has_code)

@@ -16,13 +16,31 @@ enum { LONGEST_DIP_BINS = 2 };
 
 typedef struct {
     const KyLoad *load;
-    float *mean_use; /* for each bin, of the threads that ran */
+    float *mean_use; /* for each bin, of the threads that shared cores */
 } Search;
 
 static bool counts(const KyLoad *load, uint32_t thread)
 {
     return load->threads[thread].cells.count > 0 && !load->threads[thread].is_throttled &&
            ky_load_kin(load, thread)->role != KY_ROLE_RECORDER;
+}
+
+/* Weighted by use, so that many light threads do not pass for hungry ones that get little. */
+static float *find_mean_use(const KyLoad *load)
+{
+    float *means = ky_alloc(load->bin_count, sizeof *means);
+    float *sums = ky_alloc(load->bin_count, sizeof *sums);
+    for (uint32_t thread = 0; thread < load->trace->threads.count; thread++) {
+        for (size_t i = 0; i < load->threads[thread].cells.count; i++) {
+            const KyLoadCell *cell = &load->threads[thread].cells.items[i];
+            if (cell->used < LEAST_ACTIVE || cell->used >= KY_FULL_CORE)
+                continue;
+            sums[cell->bin] += cell->used;
+            means[cell->bin] += (cell->used - means[cell->bin]) * cell->used / sums[cell->bin];
+        }
+    }
+    free(sums);
+    return means;
 }
 
 static double waiting_in(const Search *search, const KyLoadCell *cell)
@@ -164,7 +182,7 @@ static void add_crowd(const Search *search, KyBins bins, KyCrowds *crowds)
 
 KyCrowds ky_crowds_find(const KyLoad *load)
 {
-    const Search search = {load, ky_load_mean_use(load, LEAST_ACTIVE)};
+    const Search search = {load, find_mean_use(load)};
     float *waiting = sum_waiting(&search);
     KyCrowds crowds = {0};
     KyBins bins = {0};

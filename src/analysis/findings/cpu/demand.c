@@ -24,14 +24,15 @@ bool ky_load_is_crowded(const KyLoad *load, const KyLoadCell *cell)
             load->by_core[(size_t)cell->bin * load->core_count + cell->cpu] >= KY_FULL_CORE);
 }
 
-float *ky_load_mean_use(const KyLoad *load, double least)
+/* For each bin, the mean use of the threads that competed. */
+static float *find_fair_shares(const KyLoad *load)
 {
     float *shares = ky_alloc(load->bin_count, sizeof *shares);
     uint32_t *counts = ky_alloc(load->bin_count, sizeof *counts);
     for (size_t thread = 0; thread < load->trace->threads.count; thread++) {
         for (size_t i = 0; i < load->threads[thread].cells.count; i++) {
             const KyLoadCell *cell = &load->threads[thread].cells.items[i];
-            if (cell->used >= least)
+            if (cell->used >= LEAST_SHARE)
                 shares[cell->bin] += (cell->used - shares[cell->bin]) / (float)++counts[cell->bin];
         }
     }
@@ -72,7 +73,7 @@ static void find_in_stretch(const KyLoad *load, const float *fair_shares, KyLoad
 
 void ky_load_find_demand(KyLoad *load)
 {
-    float *fair_shares = ky_load_mean_use(load, LEAST_SHARE);
+    float *fair_shares = find_fair_shares(load);
     for (size_t thread = 0; thread < load->trace->threads.count; thread++) {
         KyLoadCell *cells = load->threads[thread].cells.items;
         const size_t count = load->threads[thread].cells.count;

@@ -152,7 +152,7 @@ static void add_spike(const Machine *machine, const Stretches *spikes)
         append_host(machine, series, &text);
         ky_text_printf(&text, " used %s", ky_format_cores(level / 100).text);
     }
-    ky_append_stretch(spikes->times, &text);
+    ky_append_length(spikes->times, &text);
     ky_text_printf(&text, ", against a usual %s%%.", ky_format_number(spikes->usual, 0).text);
     add_finding(machine, "cpu-spike", spikes, &text,
                 "Record the next one with --profile cpu, to see its threads and functions.");
@@ -238,7 +238,7 @@ static void find_too_few_cores(const Machine *machine)
     ky_text_append(&text, "The processors");
     append_host(machine, series, &text);
     ky_text_append(&text, " were full");
-    ky_append_stretch(crowds.times, &text);
+    ky_append_length(crowds.times, &text);
     ky_text_printf(&text,
                    queue ? ", with %s threads in the queue."
                          : ", and threads waited for %s%% of that time.",

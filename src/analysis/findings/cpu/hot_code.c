@@ -37,31 +37,17 @@ typedef struct {
     KY_ARRAY(uint32_t) chain; /* the functions of one stack, innermost first */
 } Profile;
 
-static bool is_system_module(const char *name)
+static void add_to_list(Profile *profile, uint32_t frame, uint32_t text, bool is_module)
 {
-    static const char *const prefixes[] = {
-        "[",          "linux-vdso",  "ld-",      "libc.",    "libc-",     "libm.", "libm-",
-        "libpthread", "libstdc++",   "libgcc",   "ntoskrnl", "ntkrnl",    "hal.",  "ntdll.",
-        "kernel32.",  "kernelbase.", "ucrtbase", "msvcrt.",  "vcruntime", "wow64", "win32u."};
-    char lower[16] = {0};
-    for (size_t i = 0; name[i] && i + 1 < sizeof lower; i++)
-        lower[i] = ky_ascii_lower(name[i]);
-    for (size_t i = 0; i < KY_COUNT_OF(prefixes); i++) {
-        if (ky_has_prefix(lower, prefixes[i]))
-            return true;
-    }
-    const size_t length = strlen(name);
-    return length > 4 && ky_equal_ignoring_case(name + length - 4, ".sys");
-}
-
-static void add_to_list(Profile *profile, uint32_t text, bool is_module, const char *module)
-{
+    const KyTrace *trace = profile->load->trace;
     KyMapEntry *place = ky_map_insert(&profile->places, (uint64_t)text << 1 | is_module);
     if (place->number == 0) {
-        const Function function = {
-            .name = is_module ? module : ky_names_text(profile->load->examination->names, text),
-            .is_system = is_system_module(module),
-            .is_module = is_module};
+        const char *name = is_module ? ky_trace_text(trace, text)
+                                     : ky_names_text(profile->load->examination->names, text);
+        const Function function = {.name = name,
+                                   .is_system = ky_frame_is_system(trace, frame) ||
+                                                (!is_module && ky_function_is_system(name)),
+                                   .is_module = is_module};
         KY_ARRAY_PUSH(&profile->functions, function);
         place->number = profile->functions.count;
     }
@@ -78,10 +64,9 @@ static void read_frame(Profile *profile, uint32_t frame)
     const uint32_t module = row->module == KY_NONE ? 0 : ky_trace_module(trace, row->module)->name;
     profile->frames[frame] = (uint32_t)profile->lists.count + 1;
     if (!name.is_named && module != 0)
-        add_to_list(profile, module, true, ky_trace_text(trace, module));
+        add_to_list(profile, frame, module, true);
     for (uint32_t i = 0; name.is_named && row->role != KY_FRAME_CUT && i < name.place_count; i++)
-        add_to_list(profile, names->places.items[name.first_place + i].function, false,
-                    row->code_name ? "" : ky_trace_text(trace, module));
+        add_to_list(profile, frame, names->places.items[name.first_place + i].function, false);
     KY_ARRAY_PUSH(&profile->lists, KY_NONE);
 }
 
@@ -199,12 +184,6 @@ static bool has_half(const Profile *profile, const Function *function)
     return function->time.excess_ns >= HALF * profile->total.excess_ns;
 }
 
-/* Where every program or thread begins says nothing. */
-static bool is_telling(const Function *function)
-{
-    return !function->is_system && !function->is_module && strcmp(function->name, "_start") != 0;
-}
-
 /* Leaves the chain of the stack that gained most among those of the owner that did. */
 static const Function *find_heaviest(Profile *profile)
 {
@@ -239,7 +218,8 @@ static bool describe_chain(const Profile *profile, const Function *owner, KyText
         bool is_repeat = false;
         for (size_t j = 0; j < named.count; j++)
             is_repeat |= named.items[j] == function;
-        if (is_past_owner && !is_repeat && is_telling(function) && has_half(profile, function))
+        if (is_past_owner && !is_repeat && !function->is_system && !function->is_module &&
+            has_half(profile, function))
             KY_ARRAY_PUSH(&named, function);
     }
     if (named.count == 0)

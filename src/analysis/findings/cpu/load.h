@@ -107,9 +107,6 @@ typedef struct {
 KyUse ky_load_mean(const KyLoad *load, uint32_t thread, KyBins bins);
 double ky_load_mean_total(const KyLoad *load, KyBins bins);
 
-/* For each bin, the mean of the threads that used at least so much. The caller frees it. */
-float *ky_load_mean_use(const KyLoad *load, double least);
-
 bool ky_load_is_full(const KyLoad *load, size_t bin);
 
 /* Whether the machine or the cell's own core was full. */

@@ -2,14 +2,10 @@
 #include "analysis/findings/cpu/spikes.h"
 #include "analysis/waits.h"
 
-#define LEAST_USE 0.6  /* of a core, for a thread that wants all of one */
+#define LEAST_USE 0.45 /* of a core, for a thread that wants all of one */
 #define LIGHT_USE 0.25 /* of that, for a sibling with little to do */
 #define MOST 0.8
 #define SHORTEST_NS KY_NS_PER_SECOND
-
-/* Without wake-ups nobody is seen to lose time, and the thread may be a mere bystander. So it comes
- * after every finding that has a cost, and before those that have none. */
-#define UNPROVEN_COST_NS 1
 
 enum { LONGEST_DIP_BINS = 2, LEAST_SIBLINGS = 2, LEAST_WAKE_UPS_A_SECOND = 5, EVIDENCE_ROWS = 20 };
 
@@ -19,12 +15,12 @@ typedef struct {
     KyLifetime times; /* within the range */
     double cores;
     size_t light_count; /* of its siblings, without the main thread */
-    bool has_busy_sibling, is_only_worker;
+    bool has_busy_sibling;
     size_t wake_up_count;
     int64_t waited_ns;
     KyShares waiters;
-    KySpike *spike; /* the same stretch, if it is also one */
-    int64_t cost_ns;
+    KySpike *spike;  /* the same stretch, if it is also one */
+    int64_t cost_ns; /* 0 if it is no finding */
 } Suspect;
 
 typedef KY_ARRAY(Suspect) Suspects;
@@ -86,29 +82,21 @@ static bool is_most_of(KyBins part, KyBins whole)
            MOST * (double)ky_bins_count(whole);
 }
 
-static void look_at_kin(const KyLoad *load, Suspect *suspect)
+static void look_at_siblings(const KyLoad *load, Suspect *suspect)
 {
     const KyTrace *trace = load->trace;
     const uint32_t process = trace->threads.items[suspect->thread].process;
-    const KyKin *kin = &load->kin[process];
-    double family_cores = 0;
     for (uint32_t thread = 0; thread < trace->threads.count; thread++) {
         const KyTraceThread *other = &trace->threads.items[thread];
-        if (other->process == KY_NONE || load->kin[other->process].head != kin->head)
-            continue;
-        const double used = ky_load_mean(load, thread, suspect->bins).used;
-        family_cores += used;
         if (thread == suspect->thread || other->process != process)
             continue;
+        const double used = ky_load_mean(load, thread, suspect->bins).used;
         const KyBins life = ky_load_bins(load, other->life.start_ns, other->life.end_ns);
         suspect->has_busy_sibling |= used >= MOST * suspect->cores;
         suspect->light_count += used < LIGHT_USE * suspect->cores &&
                                 other->tid != trace->processes.items[process].pid &&
                                 is_most_of(life, suspect->bins);
     }
-    suspect->is_only_worker = kin->role == KY_ROLE_COMMAND &&
-                              suspect->cores >= MOST * family_cores &&
-                              is_most_of(suspect->bins, ky_load_life(load, kin->head));
 }
 
 static bool is_waiting_for_work(const KyLoad *load, const KyTraceRun *run)
@@ -189,19 +177,17 @@ static bool settle_with_spikes(const KyLoad *load, Suspect *suspect, KySpikes *s
 
 static int64_t judge(const KyLoad *load, Suspect *suspect, KySpikes *spikes)
 {
-    look_at_kin(load, suspect);
-    const bool is_bottleneck =
-        is_waited_on(suspect) || suspect->is_only_worker ||
-        (suspect->light_count >= LEAST_SIBLINGS && !suspect->has_busy_sibling);
-    if (!is_bottleneck || !settle_with_spikes(load, suspect, spikes))
+    look_at_siblings(load, suspect);
+    const bool is_alone = suspect->light_count >= LEAST_SIBLINGS && !suspect->has_busy_sibling;
+    if (!(is_waited_on(suspect) || is_alone) || !settle_with_spikes(load, suspect, spikes))
         return 0;
     if (is_waited_on(suspect))
         return KY_MIN(suspect->waited_ns, suspect->times.end_ns - suspect->times.start_ns);
-    return suspect->spike && !suspect->spike->is_new_usual ? suspect->spike->excess_ns
-                                                           : UNPROVEN_COST_NS;
+
+    /* Always busy while nobody is seen to wait for it, it is only a steady load. */
+    return suspect->spike && !suspect->spike->is_new_usual ? suspect->spike->excess_ns : 0;
 }
 
-/* Replaces the evidence where another table shows it better. */
 static void describe_dependents(const KyLoad *load, Suspect *suspect, KyFinding *finding,
                                 KyText *out)
 {
@@ -212,23 +198,19 @@ static void describe_dependents(const KyLoad *load, Suspect *suspect, KyFinding 
             ky_shares_sum(&waiter.shares) * (double)(times.end_ns - times.start_ns);
         ky_culprit_describe(load, &waiter, out);
         ky_text_printf(out, " waited %s to be woken by it",
-                       ky_format_time((int64_t)waited_ns).text);
+                       ky_rough_duration((int64_t)waited_ns).text);
         ky_culprit_clear(&waiter);
-        ky_query_clear(&finding->evidence);
         ky_rule_query(&finding->evidence, "cpu-precise", "process,thread,waker_thread",
                       "count,wait_ms,cpu_ms", times.start_ns, times.end_ns);
         ky_rule_where_id(&finding->evidence, "waker_tid", finding->tid);
-    } else if (suspect->light_count >= LEAST_SIBLINGS) {
+    } else {
         ky_text_printf(out, "%zu other threads of its process had little or nothing to do",
                        suspect->light_count);
-        ky_query_clear(&finding->evidence);
         ky_rule_query(&finding->evidence, "threads", "process,thread,tid", NULL, times.start_ns,
                       times.end_ns);
         ky_rule_where_id(&finding->evidence, "pid", finding->pid);
-    } else {
-        ky_text_append(out, "It did nearly all of the command's work");
     }
-    finding->evidence.top_count = KY_MAX(finding->evidence.top_count, EVIDENCE_ROWS);
+    finding->evidence.top_count = EVIDENCE_ROWS;
 }
 
 static void add_finding(const KyLoad *load, Suspect *suspect)
@@ -243,9 +225,12 @@ static void add_finding(const KyLoad *load, Suspect *suspect)
 
     KyText text = {0};
     ky_culprit_describe(load, &culprit, &text);
-    ky_text_printf(&text, " was saturated, at %s,", ky_format_cores(suspect->cores).text);
-    ky_append_stretch(suspect->times, &text);
-    ky_culprit_describe_code(load, &culprit, suspect->times, false, &text, &finding->evidence);
+    const bool is_crowded = suspect->cores < MOST;
+    ky_text_printf(&text,
+                   is_crowded ? " was saturated, though it got only %s," : " was saturated, at %s,",
+                   ky_format_cores(suspect->cores).text);
+    ky_append_length(suspect->times, &text);
+    ky_culprit_describe_code(load, &culprit, suspect->times, false, &text, NULL);
     ky_text_append(&text, ". ");
     describe_dependents(load, suspect, finding, &text);
     const double idle = load->core_count - ky_load_mean_total(load, suspect->bins);
@@ -254,7 +239,9 @@ static void add_finding(const KyLoad *load, Suspect *suspect)
     ky_text_append(&text, ".");
     finding->text = ky_text_steal(&text);
     finding->next_step = ky_strdup(
-        "Make that thread's work cheaper or split it up, since more cores will not help it.");
+        is_crowded
+            ? "Give that thread a core to itself, and then make its work cheaper or split it up."
+            : "Make that thread's work cheaper or split it up, since more cores will not help it.");
     if (suspect->spike)
         suspect->spike->is_told = true;
     ky_culprit_clear(&culprit);

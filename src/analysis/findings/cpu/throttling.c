@@ -92,9 +92,9 @@ static void add_finding(const KyLoad *load, const Group *group, double quota,
     ky_text_printf(&text, "The cgroup `%s` used up its CPU quota", name_of(trace, group));
     if (quota > 0)
         ky_text_printf(&text, " of %s", ky_format_cores(quota).text);
-    ky_text_printf(&text, ", and was throttled for %s between %s and %s.",
-                   ky_format_time(group->held_ns).text, ky_format_time(group->times.start_ns).text,
-                   ky_format_time(group->times.end_ns).text);
+    ky_text_printf(&text, ", and was throttled for %s within %s.",
+                   ky_rough_duration(group->held_ns).text,
+                   ky_rough_duration(group->times.end_ns - group->times.start_ns).text);
     if (culprit->shares.count > 0) {
         ky_text_append(&text, " Going by who used just that much, it held back ");
         ky_culprit_describe(load, culprit, &text);

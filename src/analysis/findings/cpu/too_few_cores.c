@@ -64,11 +64,11 @@ static void describe_crowd(const KyLoad *load, const KyCrowd *crowd, const KyCul
     const char *about = load->has_switches ? "" : "about ";
     ky_culprit_describe(load, victim, out);
     ky_text_printf(out, " waited %s%s for a core", about,
-                   ky_format_time((int64_t)(ky_shares_sum(&victim->shares) * length_ns)).text);
+                   ky_rough_duration((int64_t)(ky_shares_sum(&victim->shares) * length_ns)).text);
     if (crowd->cores) {
         ky_text_append(out, ", confined to ");
         describe_cores(load, crowd, out);
-        ky_append_stretch(crowd->times, out);
+        ky_append_length(crowd->times, out);
         ky_text_printf(
             out, " while %s sat idle.",
             ky_format_cores(load->core_count - ky_load_mean_total(load, crowd->bins)).text);
@@ -79,7 +79,7 @@ static void describe_crowd(const KyLoad *load, const KyCrowd *crowd, const KyCul
                                                   : ": both cores were full");
     else
         ky_text_printf(out, ": all %u cores were full", load->core_count);
-    ky_append_stretch(crowd->times, out);
+    ky_append_length(crowd->times, out);
     ky_text_printf(out, ", with %s%s threads in the queue.", about,
                    ky_format_number((double)crowd->lost_ns / length_ns, 1).text);
 }

@@ -42,7 +42,7 @@ static void add_finding(const KyLoad *load, const KyRise *rise, int64_t excess_n
     KyText text = {0};
     ky_text_printf(&text, "The processors' use rose by %s",
                    ky_format_cores(rise->excess / (double)ky_bins_count(rise->bins)).text);
-    ky_append_stretch(times, &text);
+    ky_append_length(times, &text);
     ky_text_append(&text, ", and no polled thread accounts for it. Most likely, processes started "
                           "and ended between two polls.");
     finding->text = ky_text_steal(&text);

@@ -207,9 +207,3 @@ void ky_append_thread(const KyTrace *trace, uint32_t label, bool begins_sentence
         ky_text_printf(out, "%shread %u of `%s`", begins_sentence ? "T" : "t", who->tid,
                        *process ? process : "Unknown");
 }
-
-KyShortText ky_rough_duration(int64_t duration_ns)
-{
-    const int64_t step_ns = duration_ns >= 10 * KY_NS_PER_MS ? KY_NS_PER_MS : 1;
-    return ky_format_duration((duration_ns + step_ns / 2) / step_ns * step_ns);
-}

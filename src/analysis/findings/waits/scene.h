@@ -90,6 +90,3 @@ static inline bool ky_has_own_name(const KyTraceLabel *who)
 
 /* Such as "`ui`", or "thread 12 of `make`" if it has no name that tells it apart. */
 void ky_append_thread(const KyTrace *trace, uint32_t label, bool begins_sentence, KyText *out);
-
-/* With no more digits than a sentence needs: 2.5 ms, 298 ms, 1.2 s. */
-KyShortText ky_rough_duration(int64_t duration_ns);

@@ -1,4 +1,5 @@
 /* The rules `slow-disk`, `slow-fsync` and `hard-faults`, where the trace tells who waited. */
+#include "analysis/findings/side_effects.h"
 #include "analysis/findings/waits/storage_waits.h"
 
 enum { MAX_FINDINGS = 3 }; /* of each kind */
@@ -276,11 +277,17 @@ static void report(KyScene *scene, const Program *program)
     Chief chiefs[ATTRIBUTE_COUNT];
     find_chiefs(scene, program, chiefs);
     const KyTraceLabel *label = &scene->trace->labels.items[chiefs[THREAD].value];
-    KyFinding *finding = ky_finding_add(scene->examination, kind_names[program->kind],
-                                        program->waits.items[0].span.from_ns,
-                                        program->excess.last_ns, program->lost_ns);
-    if (chiefs[PROCESS].value_count == 1)
-        finding->pid = label->pid;
+    const uint32_t pid = chiefs[PROCESS].value_count == 1 ? label->pid : KY_ID_UNKNOWN;
+    const int64_t from_ns = program->waits.items[0].span.from_ns, to_ns = program->excess.last_ns;
+
+    /* On a fast disk, making the requests takes as long as waiting for them. */
+    const int64_t used_ns = pid == KY_ID_UNKNOWN
+                                ? 0
+                                : ky_absorb_cpu_use(scene->examination, pid, from_ns, to_ns,
+                                                    KY_MIN(program->lost_ns, INT64_MAX / 3) * 3);
+    KyFinding *finding = ky_finding_add(scene->examination, kind_names[program->kind], from_ns,
+                                        to_ns, KY_MAX(program->lost_ns, used_ns));
+    finding->pid = pid;
     if (chiefs[PROCESS].value_count == 1 && is_nearly_all(program, chiefs[THREAD]))
         finding->tid = label->tid;
     KyText text = {0};

@@ -1,7 +1,5 @@
 #include "analysis/findings/waits/stacks.h"
 
-#include "event/kernel_events.h"
-
 /* Beside the signs. */
 enum { IS_READ = 1 << 30, IS_SYSTEMS = 1 << 29, IS_TIMED_CONDITION = 1 << 28 };
 
@@ -45,20 +43,6 @@ static const struct {
     {KY_SIGN_EXIT, {"do_exit", "PspExitThread"}},
     {IS_TIMED_CONDITION, {"pthread_cond_timedwait"}},
 };
-
-/* How their names begin, in any case. */
-static const char *const system_modules[] = {
-    "libc.so", "libc-", "libpthread", "ld-linux", "ld-musl", "libstdc++", "libc++", "libgcc_s",
-    "[vdso]", "linux-vdso", "ntdll.", "kernel32.", "kernelbase.", "win32u.", "user32.", "wow64",
-    "ucrtbase.", "msvcrt.", "msvcp", "vcruntime", "ws2_32.", "mswsock.", NULL,
-};
-
-/* How the names of its functions begin, where they are linked into programs. */
-static const char *const system_functions[] = {
-    "std::", "<std::", "core::ops::", "runtime.", "parking_lot", "absl::", "__gthread_", "__gnu_cxx::", "pthread_",
-    "__pthread_", "___pthread_", "__lll_", "__futex_", "__libc_", "g_mutex_", "g_rec_mutex_",
-    "g_rw_lock_", "g_cond_", "g_async_queue_", "g_main_context_", NULL,
-};
 /* clang-format on */
 
 void ky_stack_reader_clear(KyStackReader *reader)
@@ -67,27 +51,6 @@ void ky_stack_reader_clear(KyStackReader *reader)
     free(reader->stack_signs);
     free(reader->stack_functions);
     ky_pool_clear(&reader->texts.pool);
-}
-
-static bool begins_with_any(const char *name, const char *const *beginnings)
-{
-    for (; *beginnings; beginnings++) {
-        size_t i = 0;
-        while ((*beginnings)[i] && ky_ascii_lower(name[i]) == (*beginnings)[i])
-            i++;
-        if (!(*beginnings)[i])
-            return true;
-    }
-    return false;
-}
-
-static bool is_system_function(const char *name)
-{
-    for (const char *const *beginning = system_functions; *beginning; beginning++) {
-        if (ky_has_prefix(name, *beginning))
-            return true;
-    }
-    return strcmp(name, "_start") == 0;
 }
 
 static const char *module_name(const KyStackReader *reader, uint32_t frame)
@@ -103,24 +66,6 @@ static const char *place_name(const KyStackReader *reader, uint32_t frame, uint3
     const KyNames *names = reader->names;
     return ky_names_text(names,
                          names->places.items[names->frames[frame].first_place + place].function);
-}
-
-static bool is_kernels(const KyStackReader *reader, uint32_t frame)
-{
-    const KyTraceFrame *code = ky_trace_frame(reader->trace, frame);
-    if (code->module == KY_NONE)
-        return ky_address_is_kernels(code->address);
-    const char *module = module_name(reader, frame), *extension = strrchr(module, '.');
-    return begins_with_any(module, (const char *const[]){"[", "ntoskrnl", "ntkr", "hal.", NULL})
-               ? !strstr(module, "jit")
-               : extension && (ky_equal_ignoring_case(extension, ".sys") ||
-                               ky_equal_ignoring_case(extension, ".ko"));
-}
-
-static bool is_in_system_module(const KyStackReader *reader, uint32_t frame)
-{
-    return ky_trace_frame(reader->trace, frame)->role == KY_FRAME_CUT ||
-           is_kernels(reader, frame) || begins_with_any(module_name(reader, frame), system_modules);
 }
 
 static uint32_t signs_of_name(const char *name)
@@ -141,10 +86,10 @@ static uint32_t read_frame(KyStackReader *reader, uint32_t frame)
     if (*found)
         return *found;
     *found = IS_READ | IS_SYSTEMS;
-    const bool is_systems = is_in_system_module(reader, frame);
+    const bool is_systems = ky_frame_is_system(reader->trace, frame);
     for (uint32_t i = 0; i < reader->names->frames[frame].place_count; i++) {
         const char *name = place_name(reader, frame, i);
-        if (!is_systems && !is_system_function(name))
+        if (!is_systems && !ky_function_is_system(name))
             return *found &= ~(uint32_t)IS_SYSTEMS;
         *found |= signs_of_name(name);
     }
@@ -153,7 +98,6 @@ static uint32_t read_frame(KyStackReader *reader, uint32_t frame)
 
 uint32_t ky_stack_signs(KyStackReader *reader, uint32_t stack)
 {
-    static const char *const pythons[] = {"python", "libpython", NULL};
     if (stack == KY_NONE)
         return 0;
     if (!reader->stack_signs)
@@ -165,7 +109,7 @@ uint32_t ky_stack_signs(KyStackReader *reader, uint32_t stack)
         *found |= own;
         at = own & IS_SYSTEMS ? node.caller : KY_NONE;
         if (at == KY_NONE && *found & IS_TIMED_CONDITION &&
-            begins_with_any(module_name(reader, node.frame), pythons))
+            strstr(module_name(reader, node.frame), "python"))
             *found |= KY_SIGN_TURN;
     }
     return *found & (IS_TIMED_CONDITION - 1);
@@ -189,7 +133,7 @@ static void add_own_functions(KyStackReader *reader, uint32_t stack, size_t limi
             continue;
         for (uint32_t i = 0; i < reader->names->frames[node.frame].place_count; i++) {
             const uint32_t function = function_at(reader, node.frame, i);
-            if (function && !is_system_function(place_name(reader, node.frame, i)))
+            if (function && !ky_function_is_system(place_name(reader, node.frame, i)))
                 KY_ARRAY_PUSH(functions, function);
         }
     }
@@ -204,7 +148,8 @@ static uint32_t find_function(KyStackReader *reader, uint32_t stack)
     while (!function && stack != KY_NONE) {
         const KyStackNode node = ky_stacks_get(&reader->trace->stacks, stack);
         stack = node.caller;
-        if (!is_kernels(reader, node.frame) && reader->names->frames[node.frame].is_named &&
+        if (!ky_frame_is_kernels(reader->trace, node.frame) &&
+            reader->names->frames[node.frame].is_named &&
             ky_trace_frame(reader->trace, node.frame)->role != KY_FRAME_CUT)
             function = function_at(reader, node.frame, 0);
     }

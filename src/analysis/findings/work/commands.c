@@ -96,7 +96,7 @@ static void describe_whole(const KyJobShape *job, KyText *out)
     const double wall_ns = (double)job->wall_ns;
     quote_command(job->tree, job->root, ROOT_BYTES, out);
     ky_text_printf(out, " ran %zu command%s in %s, ", job->commands.count,
-                   job->commands.count == 1 ? "" : "s", ky_format_duration(job->wall_ns).text);
+                   job->commands.count == 1 ? "" : "s", ky_rough_duration(job->wall_ns).text);
     if ((double)job->own_ns < 1.05 * wall_ns)
         ky_text_append(out, "one at a time");
     else
@@ -119,8 +119,9 @@ static void describe_slowest(const KyJobShape *job, KyText *out)
 {
     const KyProcessNode *node = &job->tree->nodes[job->slowest];
     if (job->slowest == job->root) {
-        ky_text_printf(out, " It took %s itself, more than any of them.",
-                       ky_format_duration(node->own_ns).text);
+        if (node->own_ns >= job->wall_ns / 4)
+            ky_text_printf(out, " It took %s itself, more than any of them.",
+                           ky_rough_duration(node->own_ns).text);
         return;
     }
     ky_text_append(out, " The slowest was ");
@@ -129,7 +130,7 @@ static void describe_slowest(const KyJobShape *job, KyText *out)
         ky_text_append(out, " under ");
         quote_command(job->tree, node->parent, COMMAND_BYTES, out);
     }
-    ky_text_printf(out, ", with %s%s.", ky_format_duration(ky_node_busy_ns(node)).text,
+    ky_text_printf(out, ", with %s%s.", ky_rough_duration(ky_node_busy_ns(node)).text,
                    mostly_waited(node) && !ky_node_is_sleep(job->tree, job->slowest)
                        ? ", most of it waiting"
                        : "");
@@ -177,7 +178,7 @@ static void describe_programs(const KyJobShape *job, KyText *out)
             ky_text_append(out, " once");
         else
             ky_text_printf(out, " %zu times", programs[i].count);
-        ky_text_printf(out, " for %s%s", ky_format_duration(programs[i].own_ns).text,
+        ky_text_printf(out, " for %s%s", ky_rough_duration(programs[i].own_ns).text,
                        i + 1 == count ? "." : "");
     }
     free(programs);
@@ -225,12 +226,28 @@ static void discount_queueing(KyExamination *examination, const KyJobShape *job)
     }
 }
 
+/* Whether another finding tells why a script's commands were held up for much of its time. */
+static bool is_explained(const KyJobShape *job, const KyFindings *findings)
+{
+    const int64_t idle_ns = job->own_ns - KY_MAX(job->cpu_ns, 0) - job->asleep_ns;
+    for (size_t i = 0; i < findings->count && !ky_node_is_build_tool(job->tree, job->root); i++) {
+        const KyFinding *finding = &findings->items[i];
+        if (!is_during(job, finding) || finding->cost_ns < job->wall_ns / 4 ||
+            ky_finding_is(finding, "commands") || ky_finding_is(finding, "too-few-cores"))
+            continue;
+        if (finding->pid == KY_ID_UNKNOWN ? idle_ns >= finding->cost_ns / 2
+                                          : find_blamed(job, finding) != KY_NONE)
+            return true;
+    }
+    return false;
+}
+
 static void add_finding(KyExamination *examination, const KyJobShape *job)
 {
     drop_restatements(examination, job);
+    const int64_t cost_ns = is_explained(job, examination->findings) ? 0 : job->own_ns;
     discount_queueing(examination, job);
-    KyFinding *finding =
-        ky_finding_add(examination, "commands", job->from_ns, job->to_ns, job->own_ns);
+    KyFinding *finding = ky_finding_add(examination, "commands", job->from_ns, job->to_ns, cost_ns);
     KyText text = {0};
     describe_whole(job, &text);
     describe_slowest(job, &text);

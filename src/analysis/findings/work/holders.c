@@ -90,7 +90,7 @@ static const char *name_holder(const KyExamination *examination, uint32_t stack)
         const uint32_t frame = ky_stacks_get(&trace->stacks, stack).frame;
         const KyFrameName name = names->frames[frame];
         const uint32_t module = ky_trace_frame(trace, frame)->module;
-        if (ky_frame_is_system(trace, frame) || ky_trace_frame(trace, frame)->role == KY_FRAME_CUT)
+        if (ky_frame_is_system(trace, frame))
             continue;
         if (!name.is_named && module != KY_NONE)
             return wrapper ? wrapper : ky_trace_text(trace, ky_trace_module(trace, module)->name);

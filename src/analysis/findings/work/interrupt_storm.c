@@ -167,10 +167,12 @@ static int64_t absorb_senders(KyExamination *examination, const KyStorm *storm, 
     for (size_t position = 0; (entry = ky_map_next(&tally->by_process, &position));) {
         const uint32_t pid = examination->trace->processes.items[entry->key].pid;
         if (entry->number >= tally->total / 50)
-            used_ns = ky_cell_add(used_ns, ky_absorb_cpu_use(examination, pid, from_ns, to_ns));
+            used_ns = ky_cell_add(used_ns,
+                                  ky_absorb_cpu_use(examination, pid, from_ns, to_ns, INT64_MAX));
     }
     const uint32_t unnamed = find_coinciding_pid(examination, storm);
-    used_ns = ky_cell_add(used_ns, ky_absorb_cpu_use(examination, unnamed, from_ns, to_ns));
+    used_ns =
+        ky_cell_add(used_ns, ky_absorb_cpu_use(examination, unnamed, from_ns, to_ns, INT64_MAX));
     return KY_MAX(used_ns, queued_ns);
 }
 

@@ -7,7 +7,7 @@
 #define TINY_NS (250 * KY_NS_PER_MS)
 #define SHORTEST_STEPS_NS (50 * KY_NS_PER_MS)
 
-enum { LEAST_COMMANDS = 3, SEVERAL = 3, MANY = 20 };
+enum { LEAST_COMMANDS = 3, SEVERAL = 3, LOOP = 8, MANY = 20 };
 
 static int64_t busy_ns(const KyJobShape *job, uint32_t node)
 {
@@ -67,7 +67,8 @@ static bool is_routine(const KyJobShape *job)
     const bool is_tiny = job->commands.count >= MANY && slowest_ns < TINY_NS;
     const bool is_paced = job->asleep_ns >= job->wall_ns / 2;
     if (ky_node_has_ended(tree, job->root) && !ky_node_was_killed(tree, job->root))
-        return is_paced && (is_tiny || (slowest_ns < TINY_NS && is_even(job)));
+        return is_paced &&
+               (is_tiny || ((slowest_ns < TINY_NS || job->commands.count >= LOOP) && is_even(job)));
 
     int64_t last_ns = 0;
     KY_FOR_EACH_CHILD (i, tree, job->root)
@@ -77,40 +78,89 @@ static bool is_routine(const KyJobShape *job)
     return (is_paced || is_always) && (is_tiny || is_even(job));
 }
 
-/* It looks at what ran beside the main program, and what before or after it. */
-static KyJobPattern tell_steps(const KyJobShape *job)
+/* The members of a pipeline are different programs that start and end together. */
+static bool are_piped(const KyProcessNode *a, const KyProcessNode *b)
+{
+    return a->name != b->name && a->parent == b->parent &&
+           llabs(a->from_ns - b->from_ns) < SHORTEST_STEPS_NS &&
+           llabs(a->to_ns - b->to_ns) < TINY_NS;
+}
+
+/* A job that pauses long before it does anything only times a load, as a test or a schedule does.
+ */
+static bool is_delayed(const KyJobShape *job, uint32_t main)
+{
+    const KyProcessNode *nodes = job->tree->nodes;
+    for (size_t i = 0; i < job->commands.count; i++) {
+        const uint32_t node = job->commands.items[i];
+        if (ky_node_is_sleep(job->tree, node))
+            return node < main && nodes[node].own_ns >= job->wall_ns / 5;
+        if (busy_ns(job, node) >= SHORTEST_STEPS_NS)
+            break;
+    }
+    return false;
+}
+
+/* The commands other than the main one, and their times. */
+typedef struct {
+    size_t rival_count; /* about as long, and at the same time */
+    size_t piped_count; /* those of them that are one step with it */
+    size_t apart_count;
+    double apart_ns;  /* before or after it */
+    double within_ns; /* shorter, and while it ran */
+} Others;
+
+static Others survey_others(const KyJobShape *job, uint32_t main)
 {
     const KyProcessTree *tree = job->tree;
-    const uint32_t main = find_slowest(job, false);
-    const bool is_tool = ky_node_is_build_tool(tree, job->root);
-    size_t beside_count = 0, apart_count = 0;
-    double apart_ns = 0, again_ns = 0;
+    Others others = {0};
     uint32_t next = 0;
-    for (size_t i = 0; main != KY_NONE && i < job->commands.count; i++) {
-        const uint32_t node = job->commands.items[i];
-        if (node < next || ky_node_is_sleep(tree, node))
+    for (size_t i = 0; i < job->commands.count; i++) {
+        const uint32_t at = job->commands.items[i];
+        const KyProcessNode *node = &tree->nodes[at];
+        if (at < next || ky_node_is_sleep(tree, at))
             continue;
         /* What a program that works by itself starts are its helpers, and not the job's steps. */
-        if (tree->nodes[node].own_ns > tree->nodes[node].wall_ns / 2)
-            next = tree->nodes[node].end;
-        if (ky_nodes_overlap_ns(&tree->nodes[node], &tree->nodes[main]) >
-            ky_node_life_ns(&tree->nodes[main]) / 2) {
-            beside_count += node != main && busy_ns(job, node) >= busy_ns(job, main) / 2;
-        } else if (are_alike(tree, node, main)) {
-            again_ns += (double)busy_ns(job, node);
-        } else if (node != main) {
-            apart_count++;
-            apart_ns += (double)busy_ns(job, node);
+        if (node->own_ns > node->wall_ns / 2)
+            next = node->end;
+        if (at == main)
+            continue;
+        const int64_t overlap_ns = ky_nodes_overlap_ns(node, &tree->nodes[main]);
+        if (overlap_ns > ky_node_life_ns(&tree->nodes[main]) / 2) {
+            const bool is_rival = busy_ns(job, at) >= busy_ns(job, main) / 2;
+            others.rival_count += is_rival;
+            others.piped_count += is_rival && are_piped(node, &tree->nodes[main]);
+        } else if (overlap_ns > ky_node_life_ns(node) / 2) {
+            others.within_ns += (double)busy_ns(job, at);
+        } else if (!are_alike(tree, at, main)) {
+            others.apart_count++;
+            others.apart_ns += (double)busy_ns(job, at);
+        } else if (job->asleep_ns < job->wall_ns / 4) {
+            /* With long pauses, one program again and again is how a task is polled. */
+            others.apart_ns += (double)busy_ns(job, at);
         }
     }
-    /* One program again and again, between pauses, is how a spike is provoked or a task polled. */
-    apart_ns += job->asleep_ns < job->wall_ns / 4 ? again_ns : 0;
-    const int64_t main_ns = main == KY_NONE ? 0 : busy_ns(job, main);
-    if (apart_ns >= (double)KY_MAX(KY_MAX(main_ns / 10, job->wall_ns / 50), SHORTEST_STEPS_NS))
-        return KY_JOB_STEPS;
-    if (beside_count > 0)
-        return is_tool ? KY_JOB_STEPS : KY_JOB_SIDE_BY_SIDE;
-    return is_tool || apart_count >= SEVERAL ? KY_JOB_ONE_STEP : KY_JOB_WRAPPER;
+    return others;
+}
+
+static KyJobPattern tell_steps(const KyJobShape *job)
+{
+    const uint32_t main = find_slowest(job, false);
+    const bool is_tool = ky_node_is_build_tool(job->tree, job->root);
+    if (main == KY_NONE)
+        return is_tool ? KY_JOB_ONE_STEP : KY_JOB_WRAPPER;
+    const Others others = survey_others(job, main);
+    const double least_ns =
+        (double)KY_MAX(KY_MAX(busy_ns(job, main) / 10, job->wall_ns / 50), SHORTEST_STEPS_NS);
+    const bool has_steps = others.apart_ns + others.within_ns >= least_ns;
+    if (is_tool)
+        return has_steps || others.rival_count > 0 ? KY_JOB_STEPS : KY_JOB_ONE_STEP;
+    if (has_steps)
+        return others.apart_ns >= least_ns && !is_delayed(job, main) ? KY_JOB_STEPS
+                                                                     : KY_JOB_WRAPPER;
+    if (others.rival_count > (others.apart_count >= 2 ? others.piped_count : 0))
+        return KY_JOB_SIDE_BY_SIDE;
+    return others.apart_count >= SEVERAL ? KY_JOB_ONE_STEP : KY_JOB_WRAPPER;
 }
 
 static void add_times(KyJobShape *job, const KyProcessNode *node)

@@ -7,7 +7,7 @@ typedef enum {
     KY_JOB_TRIFLE,       /* too short, or of too few commands */
     KY_JOB_ROUTINE,      /* the same again and again, in the background */
     KY_JOB_SIDE_BY_SIDE, /* it launches programs that run together */
-    KY_JOB_WRAPPER,      /* one program at most, and perhaps pauses */
+    KY_JOB_WRAPPER,      /* one program, or it only times when some load begins */
     KY_JOB_ONE_STEP,     /* one program among several trifles */
     KY_JOB_STEPS,
 } KyJobPattern;

@@ -206,7 +206,7 @@ static void describe_rise(const KyTrace *trace, const Growth *growth, KyText *ou
     if (growth->series && growth->series->path_with_host)
         ky_text_printf(out, " on `%s`",
                        ky_trace_text(trace, ky_series_host(trace, growth->series)));
-    ky_text_printf(out, " kept growing for %s, by %s a %s", ky_format_duration(length_ns).text,
+    ky_text_printf(out, " kept growing for %s, by %s a %s", ky_rough_duration(length_ns).text,
                    in_bytes(is_slow ? 60 * rate : rate).text, is_slow ? "minute" : "second");
     if (growth->series)
         ky_text_printf(out, ": its %s went from %s to %s.",
@@ -269,7 +269,7 @@ static void add_finding(KyExamination *examination, const Growth *growth)
     const int64_t absorbed_ns = growth->pid == KY_ID_UNKNOWN
                                     ? 0
                                     : ky_absorb_cpu_use(examination, growth->pid, from_ns - step_ns,
-                                                        ky_cell_add(to_ns, step_ns));
+                                                        ky_cell_add(to_ns, step_ns), INT64_MAX);
     KyFinding *finding =
         ky_finding_add(examination, "memory-growth", from_ns, to_ns,
                        ky_cell_add(reckon_cost_ns(rise, to_ns - from_ns), absorbed_ns));

@@ -6,7 +6,6 @@ analysis_sources += files(
   'memory_growth.c',
   'rise.c',
   'rules.c',
-  'side_effects.c',
   'storm_text.c',
   'storms.c',
 )

@@ -47,12 +47,12 @@ static char *describe(const KyTrace *trace, const KyStorm *storm, KyStormVictim 
         ky_text_printf(&text, "processor %u", (unsigned)storm->cpu);
     else if (storm->taken_ns > 0)
         ky_text_append(&text, "a processor");
-    ky_text_printf(&text, " for %s", ky_format_duration(storm->length_ns).text);
+    ky_text_printf(&text, " for %s", ky_rough_duration(storm->length_ns).text);
     if (storm->burst_count > 1)
         ky_text_printf(&text, " in %zu bursts", storm->burst_count);
     if (storm->taken_ns > 0)
         ky_text_printf(&text, ", %s in all",
-                       ky_format_duration((int64_t)fmin(storm->taken_ns, 1e18)).text);
+                       ky_rough_duration((int64_t)fmin(storm->taken_ns, 1e18)).text);
     ky_text_append(&text, ".");
     const KyTraceProcess *process =
         victim.share >= 0.25 ? &trace->processes.items[victim.process] : NULL;
@@ -62,7 +62,7 @@ static char *describe(const KyTrace *trace, const KyStorm *storm, KyStormVictim 
                        ky_format_number(100 * victim.share, 0).text);
     if (absorbed_ns - storm->cost_ns > storm->cost_ns / 10)
         ky_text_printf(&text, " With the load that came with it, it cost %s.",
-                       ky_format_duration(absorbed_ns).text);
+                       ky_rough_duration(absorbed_ns).text);
     return ky_text_steal(&text);
 }
 

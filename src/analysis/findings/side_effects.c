@@ -1,22 +1,9 @@
-/* Findings of earlier rules that are only a side effect of what this folder finds. */
-#include "analysis/findings/work/work.h"
+#include "analysis/findings/side_effects.h"
 
 double ky_finding_share_within(const KyFinding *finding, int64_t from_ns, int64_t to_ns)
 {
     const int64_t shared_ns = KY_MIN(finding->to_ns, to_ns) - KY_MAX(finding->from_ns, from_ns);
     return shared_ns > 0 ? (double)shared_ns / (double)(finding->to_ns - finding->from_ns) : 0;
-}
-
-bool ky_frame_is_system(const KyTrace *trace, uint32_t frame)
-{
-    static const char *const patterns[] = {
-        "[*",       "libc.*",  "libc-*",     "ld-*",         "libstdc++*", "libc++*", "lib*alloc*",
-        "nt*krnl*", "ntdll.*", "kernel32.*", "kernelbase.*", "ucrtbase*",  "msvc*",   "vcruntime*",
-        "wow64*",   "*.sys",   NULL};
-    const uint32_t module = ky_trace_frame(trace, frame)->module;
-    return module != KY_NONE &&
-           ky_name_matches_any(ky_trace_text(trace, ky_trace_module(trace, module)->name),
-                               patterns);
 }
 
 /* Without samples it cannot be told, and the coincidence must do. */
@@ -36,12 +23,14 @@ static bool is_much_in_system(const KyTrace *trace, const KyFinding *finding)
     return 3 * system_count >= own_count;
 }
 
-int64_t ky_absorb_cpu_use(KyExamination *examination, uint32_t pid, int64_t from_ns, int64_t to_ns)
+int64_t ky_absorb_cpu_use(KyExamination *examination, uint32_t pid, int64_t from_ns, int64_t to_ns,
+                          int64_t most_ns)
 {
     int64_t cost_ns = 0;
     for (size_t i = examination->findings->count; i-- > 0;) {
         const KyFinding *finding = &examination->findings->items[i];
         if (ky_finding_is_of_cpu_use(finding) && finding->pid == pid &&
+            finding->cost_ns <= most_ns &&
             ky_finding_share_within(finding, from_ns, to_ns) >= 0.5 &&
             is_much_in_system(examination->trace, finding)) {
             cost_ns = ky_cell_add(cost_ns, finding->cost_ns);
