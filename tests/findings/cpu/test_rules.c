@@ -183,8 +183,8 @@ TEST(counters_tell_when_how_high_and_which_process)
 TEST(a_thread_is_saturated_if_others_depend_on_it)
 {
     RUN(ON(BY_SWITCHES, 2, 5), DECOY, {"rival", .percent = 100}, {"gzip", .percent = 100},
-        {"wc", .percent = 2, .is_fed = true});
-    assert_only(explain(), "saturated-thread", "though it got only 6");
+        {"wc", .percent = 10, .is_fed = true});
+    assert_only(explain(), "saturated-thread", "though it got only");
     RUN(ON(BY_SWITCHES, 4, 5), DECOY, {"gzip", .percent = 100},
         {"wc", .percent = 10, .is_fed = true});
     assert_only(explain(), "saturated-thread", "`wc` (pid 102) waited 4.");

@@ -40,6 +40,8 @@ TEST(a_storm_is_told_with_its_rate_and_its_victim_and_takes_in_the_sender_s_spik
     assert_contains(last_found()->text,
                     "The softirq `NET_RX` came 10000 times a second and took 20% "
                     "of processor 1 for 500 ms, 100 ms in all. It interrupted `app`");
+    assert_contains(last_found()->text, "work in `app` (pid 7). With that, it cost 450 ms.");
+    assert_int_equal(last_found()->pid, APP);
     assert_int_equal(last_found()->cost_ns, 450 * KY_NS_PER_MS);
     ky_findings_clear(&found);
     assert_string_equal(examine_range(1100, 2000), "");

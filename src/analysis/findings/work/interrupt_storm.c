@@ -119,7 +119,8 @@ static Tally tally_interrupted(const KyTrace *trace, const KyStorm *storm, const
                          (uint64_t)(run->span.to_ns - run->span.from_ns));
     }
     around.total = KY_MAX(around.total, (uint64_t)storm->length_ns); /* idle may have no samples */
-    const bool is_inside = inside.total >= around.total / 20;
+    const bool is_inside = inside.total >= around.total / 20 ||
+                           (storm->taken_ns > 0 && (double)inside.total >= storm->taken_ns / 4);
     ky_map_clear(is_inside ? &around.by_process : &inside.by_process);
     return is_inside ? inside : around;
 }
@@ -151,10 +152,12 @@ static uint32_t find_coinciding_pid(const KyExamination *examination, const KySt
 }
 
 /* Whoever raises the interrupts spends time on that, and may crowd the cores. */
-static int64_t absorb_senders(KyExamination *examination, const KyStorm *storm, const Tally *tally)
+static KyStormSender absorb_senders(KyExamination *examination, const KyStorm *storm,
+                                    const Tally *tally)
 {
     const int64_t from_ns = storm->from_ns, to_ns = storm->to_ns;
-    int64_t used_ns = 0, queued_ns = 0;
+    int64_t used_ns = 0, queued_ns = 0, most_ns = 0;
+    uint32_t process = KY_NONE;
     for (size_t i = examination->findings->count; i-- > 0;) {
         const KyFinding *finding = &examination->findings->items[i];
         if (ky_finding_is(finding, "too-few-cores") &&
@@ -166,14 +169,17 @@ static int64_t absorb_senders(KyExamination *examination, const KyStorm *storm, 
     const KyMapEntry *entry;
     for (size_t position = 0; (entry = ky_map_next(&tally->by_process, &position));) {
         const uint32_t pid = examination->trace->processes.items[entry->key].pid;
-        if (entry->number >= tally->total / 50)
-            used_ns = ky_cell_add(used_ns,
-                                  ky_absorb_cpu_use(examination, pid, from_ns, to_ns, INT64_MAX));
+        if (entry->number < tally->total / 50)
+            continue;
+        const int64_t own_ns = ky_absorb_cpu_use(examination, pid, from_ns, to_ns, INT64_MAX);
+        used_ns = ky_cell_add(used_ns, own_ns);
+        process = own_ns > most_ns ? (uint32_t)entry->key : process;
+        most_ns = KY_MAX(most_ns, own_ns);
     }
     const uint32_t unnamed = find_coinciding_pid(examination, storm);
     used_ns =
         ky_cell_add(used_ns, ky_absorb_cpu_use(examination, unnamed, from_ns, to_ns, INT64_MAX));
-    return KY_MAX(used_ns, queued_ns);
+    return (KyStormSender){KY_MAX(used_ns, queued_ns), process};
 }
 
 static void add_finding(KyExamination *examination, const KyStorm *storm, const uint32_t *routines)
@@ -184,10 +190,10 @@ static void add_finding(KyExamination *examination, const KyStorm *storm, const 
     const bool is_a_neighbours = tally.is_inside && victim.share >= 0.9 &&
                                  trace->processes.items[victim.process].pid == KY_ID_OUTSIDE;
     if (!is_a_neighbours) {
-        const int64_t absorbed_ns = absorb_senders(examination, storm, &tally);
+        const KyStormSender sender = absorb_senders(examination, storm, &tally);
         KyFinding *finding = ky_finding_add(examination, "interrupt-storm", storm->from_ns,
-                                            storm->to_ns, KY_MAX(storm->cost_ns, absorbed_ns));
-        ky_storm_describe(trace, storm, victim, absorbed_ns, finding);
+                                            storm->to_ns, KY_MAX(storm->cost_ns, sender.cost_ns));
+        ky_storm_describe(trace, storm, victim, sender, finding);
     }
     ky_map_clear(&tally.by_process);
 }

@@ -31,7 +31,7 @@ static void describe_source(const KyTrace *trace, const KyInterruptSource *sourc
 }
 
 static char *describe(const KyTrace *trace, const KyStorm *storm, KyStormVictim victim,
-                      int64_t absorbed_ns)
+                      KyStormSender sender)
 {
     const double length_ns = (double)storm->length_ns;
     KyText text = {0};
@@ -60,9 +60,15 @@ static char *describe(const KyTrace *trace, const KyStorm *storm, KyStormVictim 
         ky_text_printf(&text, " It interrupted `%s` (pid %u) %s%% of the time.",
                        ky_trace_text(trace, process->name), (unsigned)process->pid,
                        ky_format_number(100 * victim.share, 0).text);
-    if (absorbed_ns - storm->cost_ns > storm->cost_ns / 10)
-        ky_text_printf(&text, " With the load that came with it, it cost %s.",
-                       ky_rough_duration(absorbed_ns).text);
+    if (sender.process != KY_NONE) {
+        const KyTraceProcess *own = &trace->processes.items[sender.process];
+        ky_text_printf(&text, " It came with a burst of work in `%s` (pid %u).",
+                       ky_trace_text(trace, own->name), (unsigned)own->pid);
+    }
+    if (sender.cost_ns - storm->cost_ns > storm->cost_ns / 10)
+        ky_text_printf(&text, " With %s, it cost %s.",
+                       sender.process == KY_NONE ? "the load that came with it" : "that",
+                       ky_rough_duration(sender.cost_ns).text);
     return ky_text_steal(&text);
 }
 
@@ -97,9 +103,11 @@ static void set_evidence(const KyTrace *trace, const KyStorm *storm, KyQuery *qu
 }
 
 void ky_storm_describe(const KyTrace *trace, const KyStorm *storm, KyStormVictim victim,
-                       int64_t absorbed_ns, KyFinding *finding)
+                       KyStormSender sender, KyFinding *finding)
 {
-    finding->text = describe(trace, storm, victim, absorbed_ns);
+    finding->text = describe(trace, storm, victim, sender);
+    if (sender.process != KY_NONE)
+        finding->pid = trace->processes.items[sender.process].pid;
     finding->next_step = ky_strdup(suggest(storm->source));
     set_evidence(trace, storm, &finding->evidence);
 }

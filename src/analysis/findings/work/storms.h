@@ -47,6 +47,12 @@ typedef struct {
     double share;
 } KyStormVictim;
 
-/* Fills in the texts and the evidence. `absorbed_ns` is the cost of the load that came with it. */
+/* The load that came with a storm. */
+typedef struct {
+    int64_t cost_ns;
+    uint32_t process; /* that had the most of it, or KY_NONE */
+} KyStormSender;
+
+/* Fills in the texts, the evidence and whom it blames. */
 void ky_storm_describe(const KyTrace *trace, const KyStorm *storm, KyStormVictim victim,
-                       int64_t absorbed_ns, KyFinding *finding);
+                       KyStormSender sender, KyFinding *finding);
