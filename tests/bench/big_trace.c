@@ -206,7 +206,8 @@ static void schedule(uint32_t *running, uint32_t load_percent)
         *place != RUNNING && random_below(100) < load_percent ? world.first_id + chosen : 0;
     if (next == *running)
         return;
-    const bool is_preempted = next != 0 && random_below(8) == 0;
+    const bool is_preempted =
+        next != 0 && random_below(8) == 0 && (*running == 0 || *running >= world.first_id);
     EMIT(SWITCH,
          .context_switch = {next, *running, next == 0 ? 0 : KY_PRIORITY_NORMAL + next % 3,
                             KY_PRIORITY_NORMAL, is_preempted ? KY_THREAD_READY : KY_THREAD_WAITING,
@@ -236,11 +237,15 @@ static void run_step(int64_t step, int64_t start_ticks)
     }
 }
 
-/* Returns how many ticks that took. */
+/* The old threads stay, asleep; those that wanted to run end. Returns how many ticks that took. */
 static int64_t hand_over(void)
 {
     const int64_t start_ticks = world.time_ticks;
     world.cpu = 0;
+    for (uint32_t tid = world.first_id; tid < world.first_id + THREAD_COUNT; tid++) {
+        if (world.places[tid - world.first_id] == READY)
+            EMIT(THREAD, .thread = {KY_PHASE_END, pid_of(tid), tid});
+    }
     world.first_id += THREAD_COUNT;
     describe_tasks(KY_PHASE_START);
     return world.time_ticks - start_ticks;
