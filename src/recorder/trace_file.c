@@ -103,7 +103,8 @@ static bool put(KySink *sink, const KyRecord *record)
         ky_keep_loss_before_cutoff(record, file->cutoff_ticks, sink, &file->scratch);
         return false;
     }
-    if (file->names.refused_count > 0 || is_full(file, record, owed_name_bytes(file))) {
+    if (file->names.refused_count > 0 ||
+        (file->set->max_bytes > 0 && is_full(file, record, owed_name_bytes(file)))) {
         file->status.stop_reason = KY_STOP_SIZE;
         return false;
     }

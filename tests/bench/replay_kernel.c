@@ -90,10 +90,10 @@ void replay_kernel_boot(uint32_t processor_count)
 }
 
 /* The kernel's pages are there from the start. */
-static void add_buffer(KyPerfSession *session, uint16_t cpu, size_t bytes)
+static void add_buffer(KyPerfSession *session, uint32_t cpu, size_t bytes)
 {
     KyPerfBuffer buffer;
-    if (!ky_perf_buffer_share(&buffer, cpu, bytes))
+    if (!ky_perf_buffer_share(&buffer, (uint16_t)cpu, bytes))
         abort();
     memset(buffer.data, 0, bytes);
     close(buffer.descriptor);
@@ -120,7 +120,7 @@ bool __wrap_ky_perf_session_open(KyPerfSession *session, const KyEventRequest *r
     size_t bytes = KY_PERF_SMALLEST_SHARED_BYTES;
     while (bytes * 2 <= ky_perf_wanted_buffer_bytes(request, kernel.processor_count))
         bytes *= 2;
-    for (uint16_t cpu = 0; cpu < kernel.processor_count; cpu++) {
+    for (uint32_t cpu = 0; cpu < kernel.processor_count; cpu++) {
         KY_ARRAY_PUSH(&session->cpus, cpu);
         add_buffer(session, cpu, ky_perf_lifetime_buffer_bytes(bytes));
         add_buffer(session, cpu, bytes);
