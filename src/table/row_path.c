@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "base/map.h"
 #include "base/text.h"
+#include "table/path_hash.h"
 
 void ky_row_path_add(KyRowPath *path, const char *column, const char *value)
 {
@@ -68,9 +68,7 @@ bool ky_row_path_equal(const KyRowPath *a, const KyRowPath *b)
 
 uint64_t ky_row_path_hash_step(uint64_t hash, const char *column, const char *value)
 {
-    const uint64_t parts[] = {hash, ky_hash_ignoring_case(column),
-                              value ? ky_hash_bytes(value, strlen(value) + 1) : 0};
-    return ky_hash_bytes(parts, sizeof parts);
+    return ky_path_hash_join(hash, ky_hash_ignoring_case(column), ky_path_value_hash(value));
 }
 
 uint64_t ky_row_path_hash(const KyRowPath *path)

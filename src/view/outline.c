@@ -1,6 +1,7 @@
 /* Making an outline, and reading its rows. */
 #include <math.h>
 
+#include "table/path_hash.h"
 #include "view/outline_inner.h"
 
 static uint64_t hash_of_path(const KyResult *result, size_t row)
@@ -12,28 +13,40 @@ static uint64_t hash_of_path(const KyResult *result, size_t row)
     return hash;
 }
 
-static uint64_t hash_on(uint64_t hash, const KyResult *result, size_t row, size_t key, KyText *text)
+typedef struct {
+    uint64_t *columns; /* the hash of each key's name */
+    uint64_t *texts;   /* of each of the table's, or 0 until it is met */
+    KyText text;
+} Hashes;
+
+static uint64_t hash_on(uint64_t hash, const KyResult *result, size_t row, size_t key,
+                        Hashes *hashes)
 {
-    const KyResultColumn *column = ky_result_column(result, key);
-    const KyTable *table = ky_result_table(result);
+    const KyColumnType type = ky_result_column(result, key)->type;
     const KyCell cell = ky_result_cell(result, row, key);
     if (cell == KY_NULL)
-        return ky_row_path_hash_step(hash, column->name, NULL);
-    if (column->type == KY_COLUMN_STACK)
+        return ky_path_hash_join(hash, hashes->columns[key], ky_path_value_hash(NULL));
+    if (type == KY_COLUMN_STACK)
         return 0;
-    if (column->type == KY_COLUMN_TEXT)
-        return ky_row_path_hash_step(hash, column->name,
-                                     ky_texts_get(&table->texts, (uint32_t)cell));
-    ky_text_reset(text);
-    ky_cell_format(table, column->type, cell, text);
-    return ky_row_path_hash_step(hash, column->name, ky_text_string(text));
+    uint64_t number_hash = 0;
+    uint64_t *value_hash = type == KY_COLUMN_TEXT ? &hashes->texts[cell] : &number_hash;
+    if (*value_hash == 0) {
+        ky_text_reset(&hashes->text);
+        ky_cell_format(ky_result_table(result), type, cell, &hashes->text);
+        *value_hash = ky_path_value_hash(ky_text_string(&hashes->text));
+    }
+    return ky_path_hash_join(hash, hashes->columns[key], *value_hash);
 }
 
 KyNode *ky_outline_nodes_of(const KyResult *result, size_t key_count, const KyCancel *cancel)
 {
     const uint32_t count = (uint32_t)ky_result_row_count(result);
     KyNode *nodes = ky_alloc(count, sizeof *nodes);
-    KyText text = {0};
+    Hashes hashes = {
+        .columns = ky_alloc(key_count, sizeof(uint64_t)),
+        .texts = ky_alloc(ky_texts_count(&ky_result_table(result)->texts), sizeof(uint64_t))};
+    for (size_t key = 0; key < KY_MIN(key_count, ky_result_column_count(result)); key++)
+        hashes.columns[key] = ky_hash_ignoring_case(ky_result_column(result, key)->name);
     for (uint32_t row = 0; row < count && !ky_cancel_requested(cancel); row++) {
         uint32_t parent = row - 1;
         for (; parent != KY_NONE && ky_result_depth(result, parent) >= ky_result_depth(result, row);
@@ -43,10 +56,12 @@ KyNode *ky_outline_nodes_of(const KyResult *result, size_t key_count, const KyCa
         const size_t first = ky_result_is_tree(result) ? ky_result_level(result, row) : 0;
         const size_t end = ky_result_is_tree(result) ? first + 1 : key_count;
         for (size_t key = first; hash != 0 && key < end; key++)
-            hash = hash_on(hash, result, row, key, &text);
+            hash = hash_on(hash, result, row, key, &hashes);
         nodes[row] = (KyNode){hash != 0 ? hash : hash_of_path(result, row), parent, count};
     }
-    ky_text_clear(&text);
+    free(hashes.columns);
+    free(hashes.texts);
+    ky_text_clear(&hashes.text);
     return nodes;
 }
 
