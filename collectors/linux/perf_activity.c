@@ -22,6 +22,18 @@ void ky_perf_drop_held_stacks(KyPerfTranslator *translator)
     ky_map_clear_owned(&translator->held_stacks);
 }
 
+void ky_perf_emit_held_stacks(KyPerfTranslator *translator)
+{
+    const KyMapEntry *entry;
+    for (size_t position = 0; (entry = ky_map_next(&translator->held_stacks, &position));) {
+        const HeldStack *held = entry->pointer;
+        const uint32_t tid = (uint32_t)entry->key;
+        KyEvent event = {.type = KY_EVENT_STILL_WAITING, .ready = {tid}};
+        if (held->frame_count > 0 && ky_map_find(&translator->tasks.alive.threads, tid))
+            ky_perf_emit_owner(translator, &event, tid, held->frames, held->frame_count);
+    }
+}
+
 static inline int64_t field(const KyPerfRecord *record, KyTraceField place)
 {
     return ky_trace_field_value(place, record->sample.raw, record->sample.raw_bytes);

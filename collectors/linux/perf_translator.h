@@ -66,7 +66,7 @@ void ky_perf_translator_add_loss(KyPerfTranslator *translator, KyLoss loss, uint
 void ky_perf_translator_tell(KyPerfTranslator *translator, const char *notice);
 void ky_perf_translator_count(KyPerfTranslator *translator, KyPerfAnomaly anomaly);
 
-/* After the last record, tells of a profile that has found nothing. */
+/* After the last record, tells where threads still wait, and of a profile that found nothing. */
 void ky_perf_translator_finish(KyPerfTranslator *translator);
 
 /* Ends a step: reports anomalies and promises the sink that all before this time has been sent. */

@@ -55,6 +55,7 @@ void ky_perf_introduce(KyPerfTranslator *translator, uint32_t pid, uint32_t tid)
 void ky_perf_emit_plain_switch(KyPerfTranslator *translator, uint32_t old_tid, uint32_t new_tid,
                                bool is_preempted);
 void ky_perf_drop_held_stacks(KyPerfTranslator *translator);
+void ky_perf_emit_held_stacks(KyPerfTranslator *translator); /* of waits that have not ended */
 void ky_perf_emit_owner(KyPerfTranslator *translator, KyEvent *event, uint32_t tid,
                         const uint64_t *frames, size_t frame_count);
 

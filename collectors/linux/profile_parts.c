@@ -113,6 +113,7 @@ void ky_perf_profiles_lose(KyPerfTranslator *translator)
 
 void ky_perf_translator_finish(KyPerfTranslator *translator)
 {
+    ky_perf_emit_held_stacks(translator);
     for (KyProfile i = FIRST; i < KY_PROFILE_COUNT; i++) {
         void *state = ky_profile_state(translator, i);
         if (state && parts[i]->finish)

@@ -77,6 +77,7 @@ typedef enum {
     KY_EVENT_SYMBOLS,
     KY_EVENT_CODE,
     KY_EVENT_FILE_IO,
+    KY_EVENT_STILL_WAITING, /* a `ready`, of which only the tid counts */
     KY_EVENT_INTERRUPT_NAME,
     KY_EVENT_IDLE_STATE, /* these two are also read from Windows' records */
     KY_EVENT_FREQUENCY,

@@ -167,6 +167,7 @@ static const Schema schemas[] = {
         FIELD("FirstCpu", U32, frequency.first_cpu),
         FIELD("CpuMask", ADDRESS, frequency.cpu_mask),
         FIELD("Kilohertz", U32, frequency.kilohertz)}},
+    [23] = {KY_EVENT_STILL_WAITING, "StillWaiting", .fields = {FIELD("Tid", U32, ready.tid)}},
 };
 
 /* TaskTimes may end with a second list, as long as the first. */

@@ -225,6 +225,7 @@ static bool redact(KyRedactor *redactor, KyEvent *event)
     case KY_EVENT_SAMPLING:
     case KY_EVENT_SWITCH:
     case KY_EVENT_READY:
+    case KY_EVENT_STILL_WAITING:
     case KY_EVENT_GROUP_MASKS:
     case KY_EVENT_RUNDOWN_COMPLETE:
     case KY_EVENT_DISK_CONFIG:

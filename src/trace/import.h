@@ -130,6 +130,9 @@ void ky_import_finish_unsampled(KyImporter *importer); /* after the stacks */
 
 /* import_runs.c */
 void ky_import_switch(KyImporter *importer, uint16_t cpu, const KySwitch *event);
+
+/* Takes a stack that tells where a thread is still waiting, and returns false for any other. */
+bool ky_import_last_stack(KyImporter *importer, const KyStack *event);
 void ky_import_ready(KyImporter *importer, const KyRecord *record, const KyReady *event);
 void ky_import_cut_runs(KyImporter *importer, const KyTraceLoss *loss);
 void ky_import_finish_runs(KyImporter *importer);

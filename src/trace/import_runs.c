@@ -31,7 +31,8 @@ static uint32_t add_run(KyImporter *importer, uint32_t thread, KyTraceRun run)
         return KY_NONE;
     }
     run.span.label = ky_import_label_of_thread(importer, thread);
-    run.span.stack = KY_NONE;
+    run.span.stack =
+        run.kind == KY_RUN_AWAITED ? importer->threads.items[thread].last_stack - 1 : KY_NONE;
     return ky_import_add_row(importer, KY_ROWS_RUNS, &run);
 }
 
@@ -134,6 +135,7 @@ static void leave(KyImporter *importer, uint32_t thread, const KySwitch *event)
                                                             : KY_PLACE_WAITING;
     state->wait_reason = (uint8_t)KY_MIN(event->old_wait_reason, KY_WAIT_UNKNOWN);
     state->left_ns = importer->now_ns;
+    state->last_stack = 0;
     state->is_woken = false;
     if (woken_ns(importer, state) < importer->now_ns - EARLY_WAKE_UP_NS)
         forget_wake_up(importer, state);
@@ -199,6 +201,18 @@ void ky_import_switch(KyImporter *importer, uint16_t cpu, const KySwitch *event)
     leave(importer, is_chained ? processor.thread : ky_import_find(&importer->tids, event->old_tid),
           event);
     arrive(importer, cpu, event);
+}
+
+bool ky_import_last_stack(KyImporter *importer, const KyStack *event)
+{
+    if (importer->still_waiting_tid == 0 || importer->still_waiting_tid != event->tid)
+        return false;
+    importer->still_waiting_tid = 0;
+    const uint32_t thread = ky_import_find(&importer->tids, event->tid);
+    if (thread != KY_NONE && ky_import_scope(importer)->subjects & KY_SUBJECT_WAITS)
+        importer->threads.items[thread].last_stack =
+            ky_import_raw_stack(importer, event->frames, event->frame_count) + 1;
+    return true;
 }
 
 static uint32_t waker_label(KyImporter *importer, const KyRecord *record, const KyReady *event)

@@ -257,7 +257,8 @@ void ky_import_stack(KyImporter *importer, uint16_t cpu, const KyStack *event)
     trace->summary.own_stack_count += is_own;
     trace->summary.own_truncated_count += is_own && is_truncated;
     Target target;
-    if (event->frame_count > 0 && aim(importer, cpu, event, &target)) {
+    if (event->frame_count > 0 && !ky_import_last_stack(importer, event) &&
+        aim(importer, cpu, event, &target)) {
         attach(importer, event, &target,
                keep_frames(importer, event->frames, count_wanted_frames(event, &target)));
     }

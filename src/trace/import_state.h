@@ -38,9 +38,10 @@ typedef struct {
     KyTaskIdentity identity;
     uint32_t label;
     KyThreadPlace place;
-    int64_t left_ns;   /* a processor, the last time */
-    size_t loss_count; /* of the trace's losses, those that `place` allows for */
-    uint32_t wake_up;  /* or KY_NONE */
+    int64_t left_ns;     /* a processor, the last time */
+    size_t loss_count;   /* of the trace's losses, those that `place` allows for */
+    uint32_t wake_up;    /* or KY_NONE */
+    uint32_t last_stack; /* raw, plus one: of a wait that outlasts the recording */
     uint8_t wait_reason;
     bool is_woken; /* else the wake-up came before it left, and a later one is better */
     bool is_renamed;
@@ -152,7 +153,8 @@ struct KyImporter {
 
     KY_ARRAY(KyProcessImport) processes; /* these run parallel to the trace's rows */
     KY_ARRAY(KyThreadImport) threads;
-    KyMap pids, tids; /* to the latest row */
+    uint32_t still_waiting_tid; /* whose last stack comes next, or 0 */
+    KyMap pids, tids;           /* to the latest row */
     KyMap loose_labels;
     KyRowsImport rows[KY_ROW_KIND_COUNT];
 

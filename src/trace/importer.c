@@ -22,6 +22,9 @@ static void import_activity(KyImporter *importer, const KyRecord *record, const 
     case KY_EVENT_FILE_END:
         ky_import_file_end(importer, &event->file_end);
         break;
+    case KY_EVENT_STILL_WAITING:
+        importer->still_waiting_tid = event->ready.tid;
+        break;
     case KY_EVENT_FILE_IO:
         ky_import_file_io(importer, event->cpu, &event->file_io);
         break;

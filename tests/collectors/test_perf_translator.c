@@ -185,7 +185,7 @@ TEST(id_0_is_idle_on_the_machine_and_outside_in_a_namespace)
     assert_int_equal(NTH(STACK, 0)->stack.frame_count, 1);
 }
 
-TEST(a_wait_s_stack_is_written_when_its_thread_comes_back)
+TEST(a_wait_s_stack_is_written_when_its_thread_comes_back_or_at_the_stop)
 {
     begin(KY_SCOPE_MACHINE, false, true);
     add(sample(SHELL, &(Raw){SWITCH_ID, 0, SHELL, 120, OTHER, 100, SLEEPING}));
@@ -201,6 +201,12 @@ TEST(a_wait_s_stack_is_written_when_its_thread_comes_back)
     assert_int_equal(NTH(SWITCH, 1)->context_switch.old_state, KY_THREAD_READY);
     assert_int_equal(NTH(STACK, 1)->stack.tid, SHELL);
     assert_int_equal(NTH(STACK, 1)->stack.owner_ticks, NTH(SWITCH, 1)->time_ticks);
+
+    ky_perf_translator_finish(rig.translator);
+    assert_int_equal(COUNT(STILL_WAITING), 1);
+    assert_int_equal(NTH(STILL_WAITING, 0)->ready.tid, OTHER);
+    assert_int_equal(NTH(STACK, 2)->stack.tid, OTHER);
+    assert_int_equal(NTH(STACK, 2)->stack.owner_ticks, NTH(STILL_WAITING, 0)->time_ticks);
 }
 
 TEST(in_a_namespace_the_first_wake_up_of_a_thread_already_has_its_local_id)
@@ -428,7 +434,7 @@ int main(void)
         cmocka_unit_test(the_rundown_starts_with_idle_and_the_kernel_and_knows_each_process_s_code),
         cmocka_unit_test(a_stack_has_no_markers_or_stray_data_and_its_owner_has_a_tick_of_its_own),
         cmocka_unit_test(id_0_is_idle_on_the_machine_and_outside_in_a_namespace),
-        cmocka_unit_test(a_wait_s_stack_is_written_when_its_thread_comes_back),
+        cmocka_unit_test(a_wait_s_stack_is_written_when_its_thread_comes_back_or_at_the_stop),
         cmocka_unit_test(in_a_namespace_the_first_wake_up_of_a_thread_already_has_its_local_id),
         cmocka_unit_test(a_thread_that_runs_on_after_its_exit_is_neither_revived_nor_lost),
         cmocka_unit_test(a_switch_that_shows_only_as_an_arrival_is_written_once),

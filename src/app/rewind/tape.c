@@ -66,7 +66,8 @@ static bool put_wait(KySink *sink, const KyRecord *record)
     const KyEventType type = ky_event_type(record);
     if (type == KY_EVENT_STACK || type == KY_EVENT_LOSS)
         follow(tape, record, type);
-    else if (type != KY_EVENT_SWITCH && type != KY_EVENT_READY && type != KY_EVENT_GROUP_MASKS)
+    else if (type != KY_EVENT_SWITCH && type != KY_EVENT_READY && type != KY_EVENT_STILL_WAITING &&
+             type != KY_EVENT_GROUP_MASKS)
         return true;
     return keep(tape, tape->waits, record);
 }

@@ -219,6 +219,34 @@ TEST(a_stall_may_outlast_the_trace)
                     "last seen. No wake-up tells why, but `indexer` stopped just then too");
 }
 
+static void hangs(uint32_t tid, int64_t from_ms, const char *stack)
+{
+    waits(tid, from_ms, NEVER, NULL, BY_NOBODY);
+    happens(1999, tid, (KyEvent){.type = KY_EVENT_STILL_WAITING, .ready = {tid}}, stack);
+}
+
+TEST(a_deadlock_is_one_finding_with_both_functions)
+{
+    cast(UI, "ui");
+    cast(INDEXER, "indexer");
+    waits(UI, 400, 499, "draw>nanosleep", BY_TIMER);
+    waits(INDEXER, 400, 501, "pause>nanosleep", BY_TIMER);
+    hangs(UI, 500, LOCKING);
+    hangs(INDEXER, 505, "rebuild>pthread_mutex_lock");
+    assert_findings("stall 2995: `ui` waited 1.5 s in `lookup`, and was still waiting when it was "
+                    "last seen, and waits elsewhere lost 1.5 s more. No wake-up tells why, but "
+                    "`indexer` stopped just then too, and spent that time waiting in `rebuild`.");
+}
+
+TEST(workers_that_still_queue_behind_an_idle_leader_are_idle)
+{
+    cast(UI, "worker");
+    cast(INDEXER, "worker");
+    hangs(UI, 500, "take>pthread_mutex_lock");
+    hangs(INDEXER, 499, "take>read");
+    assert_findings("");
+}
+
 TEST(windows_tells_locks_and_idleness_by_reason_and_by_stack)
 {
     enum { WR_RESOURCE = 27, WR_ALERT_BY_THREAD_ID = 37, WR_LPC_REPLY = 17 };
@@ -360,6 +388,8 @@ int main(void)
         PLAY_TEST(without_wake_ups_only_a_coincidence_is_told),
         PLAY_TEST(without_wake_ups_an_always_busy_thread_explains_nothing),
         PLAY_TEST(a_stall_may_outlast_the_trace),
+        PLAY_TEST(a_deadlock_is_one_finding_with_both_functions),
+        PLAY_TEST(workers_that_still_queue_behind_an_idle_leader_are_idle),
         PLAY_TEST(windows_tells_locks_and_idleness_by_reason_and_by_stack),
         PLAY_TEST(overlapping_requests_count_once_and_write_back_not_at_all),
         PLAY_TEST(a_fault_s_read_is_not_also_a_slow_disk),

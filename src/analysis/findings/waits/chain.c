@@ -155,6 +155,8 @@ bool ky_chain_guess(KyScene *scene, const KyWait *wait, KyChain *chain)
         tally(scene, thread, chain->from_ns, chain->to_ns, &uses);
         chain->cause = (KyCause)main_use(&uses, false);
         chain->cause_ns = uses.total_ns[chain->cause];
+        if (chain->cause != KY_CAUSE_RUNNING && chain->cause != KY_CAUSE_READY)
+            chain->last_wait = ky_scene_wait(scene, scene->first_run[thread + 1] - 1);
         return true;
     }
     return false;

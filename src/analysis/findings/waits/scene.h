@@ -64,6 +64,12 @@ static inline uint32_t ky_wait_function(KyScene *scene, const KyWait *wait)
     return ky_stack_function(&scene->stacks, wait->run->span.stack);
 }
 
+/* It was still going on when its thread was last seen. */
+static inline bool ky_wait_is_endless(const KyWait *wait)
+{
+    return wait->run->kind == KY_RUN_AWAITED && !wait->wake_up;
+}
+
 static inline int64_t ky_wait_ns(const KyWait *wait)
 {
     return wait->to_ns - wait->from_ns;

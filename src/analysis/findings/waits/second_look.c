@@ -42,7 +42,7 @@ bool ky_wait_is_idle_after_all(KyScene *scene, const KyWait *wait, KyStallKind k
     KyChain chain;
     if (kind == KY_STALL_UNSEEN)
         return !ky_chain_guess(scene, wait, &chain);
-    if (wait->signs & KY_SIGN_SIGNAL)
+    if (wait->signs & KY_SIGN_SIGNAL || ky_wait_is_endless(wait))
         return has_leader(scene, wait);
     ky_chain_follow(scene, wait, &chain);
 

@@ -118,7 +118,7 @@ static void add_stall(Search *search, const Place *place)
                      .is_contention = is_contended(place),
                      .verdict = place->verdict};
     KyWait wait = ky_scene_wait(scene, place->longest);
-    if (place->verdict.kind == KY_STALL_UNSEEN)
+    if (place->verdict.kind == KY_STALL_UNSEEN || ky_wait_is_endless(&wait))
         ky_chain_guess(scene, &wait, &stall.chain);
     else
         ky_chain_follow(scene, &wait, &stall.chain);
@@ -147,6 +147,8 @@ static bool have_one_cause(const KyTrace *trace, const KyChain *a, const KyChain
     if (a->waits[0].signs & b->waits[0].signs & KY_SIGN_SIGNAL)
         return trace->threads.items[a->waits[0].thread].process ==
                trace->threads.items[b->waits[0].thread].process;
+    if (a->last_wait.run == b->waits[0].run && b->last_wait.run == a->waits[0].run)
+        return true; /* the two sides of a deadlock */
     return a->label != KY_NONE && b->label != KY_NONE && a->cause == b->cause &&
            trace->labels.items[a->label].thread == trace->labels.items[b->label].thread;
 }

@@ -41,7 +41,7 @@ static void tell_victim(KyScene *scene, const KyStall *stall, KyText *out)
         ky_text_printf(out, ", %s of it in this range", ky_rough_duration(sum->lost_ns).text);
     if (stall->verdict.kind >= KY_STALL_NETWORK)
         ky_text_printf(out, ", where %s is usual", ky_rough_duration(stall->verdict.usual_ns).text);
-    if (wait->run->kind == KY_RUN_AWAITED && !wait->wake_up)
+    if (ky_wait_is_endless(wait))
         ky_text_append(out, ", and was still waiting when it was last seen");
     if (stall->others_ns > 0)
         ky_text_printf(out, ", and waits elsewhere lost %s more",
@@ -138,7 +138,7 @@ static const char *next_step(const KyStall *stall)
     if (stall->verdict.kind == KY_STALL_NETWORK)
         return "Look at what the other machine did at that time, or stop waiting for it in this "
                "thread.";
-    if (wait->signs & KY_SIGN_SIGNAL || (wait->run->kind == KY_RUN_AWAITED && !wait->wake_up))
+    if (wait->signs & KY_SIGN_SIGNAL || ky_wait_is_endless(wait))
         return "Look for a deadlock or a lock that is held too long, in the stacks of the "
                "process's threads.";
     if (!wait->wake_up)
@@ -171,7 +171,7 @@ static void set_evidence(KyScene *scene, const KyStall *stall, KyFinding *findin
     const char *length = has_ended ? "wait_ms" : "duration_ms";
     KyQuery *query = &finding->evidence;
     ky_rule_query(query, has_ended ? "cpu-precise" : "thread-states",
-                  has_ended ? "thread,waker_thread,wait_stack" : "thread,state,wait_reason",
+                  has_ended ? "thread,waker_thread,wait_stack" : "thread,state,wait_reason,stack",
                   has_ended ? "count,wait_ms" : "count,duration_ms", finding->from_ns,
                   finding->to_ns);
     ky_query_parse_sort(query, length, NULL);
@@ -181,7 +181,7 @@ static void set_evidence(KyScene *scene, const KyStall *stall, KyFinding *findin
         ky_rule_where(query, "process", KY_OPERATOR_EQUAL,
                       ky_trace_text(scene->trace, victim->process_name));
     if (stall->function && (stall->sum.count > 1 || stall->sum.thread_count > 1))
-        ky_rule_where(query, "wait_stack", KY_OPERATOR_CONTAINS,
+        ky_rule_where(query, has_ended ? "wait_stack" : "stack", KY_OPERATOR_CONTAINS,
                       ky_texts_get(&scene->stacks.texts, stall->function));
     ky_rule_where(query, length, KY_OPERATOR_GREATER, "0");
 }
