@@ -178,8 +178,7 @@ static void show_rate(KyOverviewPage *self, KyGraph *graph, KySeriesList *list)
     const gboolean is_missing =
         ky_live_status(ky_dashboard_get_live(self->dashboard))->reading_count > 0 &&
         ky_graph_source_get_series_count(KY_GRAPH_SOURCE(list)) == 0;
-    g_object_set(graph, "empty-text", is_missing ? "The system has no such counter" : "No data",
-                 NULL);
+    ky_graph_set_empty_text(graph, is_missing ? "The system has no such counter" : "No data");
     g_autofree char *rate = ky_measure_format(KY_MEASURE_BYTES_PER_SECOND, last_of(self, list, 0));
     ky_graph_set_subtitle(graph, rate);
 }

@@ -55,7 +55,7 @@ static Strips find_strips(const KyCurve *curve, double left, double right, int m
 {
     if (right <= 0 || left >= curve->count)
         return (Strips){0, 0};
-    Strips strips = {(int)lround(fmax(left, 0)), (int)lround(fmin(right, curve->count))};
+    Strips strips = {(int)(MAX(left, 0) + 0.5), (int)(MIN(right, curve->count) + 0.5)};
     int wanted = MIN(min_width * curve->strips_per_pixel, curve->count);
     int missing = wanted - (strips.end - strips.first);
     if (missing > 0) {
@@ -72,16 +72,20 @@ static void sample_run(const Sampler *sampler, const KyGraphBucket *first,
     double right = fmax(fmin(position(sampler, last->end_ns), limit), left + 1);
     Strips strips = find_strips(sampler->curve, left, right, MIN_RUN_WIDTH);
 
-    const KyGraphBucket *bucket = first;
-    for (int i = strips.first; i < strips.end; i++) {
-        double x = i + 0.5;
-        while (bucket < last && middle(sampler, bucket + 1) <= x)
-            bucket++;
-        double value = bucket->mean, from = middle(sampler, bucket);
-        if (bucket < last && x > from)
-            value += (bucket[1].mean - value) * (x - from) / (middle(sampler, bucket + 1) - from);
-        sampler->curve->mean[i] = (float)value * sampler->factor;
+    float *means = sampler->curve->mean;
+    double from = middle(sampler, first);
+    int i = strips.first;
+    for (; i < strips.end && i + 0.5 <= from; i++)
+        means[i] = first->mean * sampler->factor;
+    for (const KyGraphBucket *bucket = first; bucket < last; bucket++) {
+        const double to = middle(sampler, bucket + 1);
+        const double slope = ((double)bucket[1].mean - bucket->mean) / (to - from);
+        for (; i < strips.end && i + 0.5 < to; i++)
+            means[i] = (float)(bucket->mean + slope * (i + 0.5 - from)) * sampler->factor;
+        from = to;
     }
+    for (; i < strips.end; i++)
+        means[i] = last->mean * sampler->factor;
 }
 
 static void sample_range(const Sampler *sampler, const KyGraphBucket *bucket)
@@ -93,9 +97,12 @@ static void sample_range(const Sampler *sampler, const KyGraphBucket *bucket)
     if (bucket->minimum == bucket->maximum && right - left >= curve->strips_per_pixel)
         return;
     Strips strips = find_strips(curve, left, right, MIN_RANGE_WIDTH);
+    const float minimum = bucket->minimum * sampler->factor;
+    const float maximum = bucket->maximum * sampler->factor;
     for (int i = strips.first; i < strips.end; i++) {
-        curve->minimum[i] = fminf(curve->minimum[i], bucket->minimum * sampler->factor);
-        curve->maximum[i] = fmaxf(curve->maximum[i], bucket->maximum * sampler->factor);
+        /* A strip's NAN loses both comparisons. */
+        curve->minimum[i] = MIN(curve->minimum[i], minimum);
+        curve->maximum[i] = MAX(curve->maximum[i], maximum);
     }
 }
 
@@ -134,24 +141,46 @@ void ky_curve_stack(KyCurve *curve, float *stack)
     }
 }
 
+static inline float height_of(const KyCurve *curve, double value)
+{
+    /* In this order, both let a NAN through. */
+    const double fraction = MAX(0, (value - curve->low) / (curve->high - curve->low));
+    return (float)(curve->area.y + curve->area.height * (1 - MIN(1, fraction)));
+}
+
 float ky_curve_y(const KyCurve *curve, double value)
 {
-    /* CLAMP lets NAN through. */
-    double fraction = (value - curve->low) / (curve->high - curve->low);
-    return (float)(curve->area.y + curve->area.height * (1 - CLAMP(fraction, 0, 1)));
+    return height_of(curve, value);
+}
+
+static void find_heights(const KyCurve *curve, const float *restrict values, float *restrict ys)
+{
+    for (int i = 0; i < curve->count; i++)
+        ys[i] = height_of(curve, values[i]);
+}
+
+static void add_strips(const KyCurve *curve, KyGeometry *geometry, KyInk ink, const float *tops,
+                       const float *bottoms)
+{
+    ky_geometry_set_ink(geometry, ink);
+    ky_geometry_add_strips(geometry, curve->area.x * curve->strips_per_pixel, tops, bottoms,
+                           curve->count);
 }
 
 static void add_between(const KyCurve *curve, KyGeometry *geometry, KyInk ink, const float *one,
                         const float *other)
 {
-    int origin = curve->area.x * curve->strips_per_pixel;
-    ky_geometry_set_ink(geometry, ink);
+    float *tops = g_new(float, 2 * (gsize)curve->count), *bottoms = tops + curve->count;
+    find_heights(curve, one, tops);
+    find_heights(curve, other, bottoms);
     for (int i = 0; i < curve->count; i++) {
-        if (isnan(one[i]))
-            continue;
-        float a = ky_curve_y(curve, one[i]), b = ky_curve_y(curve, other[i]);
-        ky_geometry_add_strip(geometry, origin + i, MIN(a, b), MAX(a, b));
+        /* A NAN on either side ends up in one of them. */
+        const float a = tops[i], b = bottoms[i];
+        tops[i] = MIN(a, b);
+        bottoms[i] = MAX(b, a);
     }
+    add_strips(curve, geometry, ink, tops, bottoms);
+    g_free(tops);
 }
 
 void ky_curve_add_fill(const KyCurve *curve, KyGeometry *geometry, KyInk ink)
@@ -164,8 +193,9 @@ static void trace_centre(const KyCurve *curve, guint32 dashes, float *tops, floa
 {
     const float step = 1 / (float)curve->strips_per_pixel, steepest_dashed = 8 * step;
     float previous = NAN, length = 0;
+    find_heights(curve, curve->mean, tops);
     for (int i = 0; i < curve->count; i++) {
-        float y = ky_curve_y(curve, curve->mean[i]);
+        float y = tops[i];
         if (isnan(previous)) {
             /* Starting on a dash keeps a lone reading visible. */
             previous = y;
@@ -188,33 +218,31 @@ void ky_curve_add_line(const KyCurve *curve, KyGeometry *geometry, GdkRGBA color
     band.color.alpha *= 0.55f;
     add_between(curve, geometry, band, curve->maximum, curve->minimum);
 
-    float *tops = g_new(float, 2 * (gsize)curve->count);
-    float *bottoms = tops + curve->count;
-    trace_centre(curve, dashes, tops, bottoms);
+    const int count = curve->count;
+    float *centre_tops = g_new(float, 4 * (gsize)count), *centre_bottoms = centre_tops + count;
+    float *tops = centre_bottoms + count, *bottoms = tops + count;
+    trace_centre(curve, dashes, centre_tops, centre_bottoms);
+    for (int i = 0; i < count; i++) {
+        tops[i] = INFINITY;
+        bottoms[i] = -INFINITY;
+    }
 
     /* The stroke is the centre swept by a round pen. */
-    float radius = width / 2;
-    int reach = (int)(radius * (float)curve->strips_per_pixel - 0.5f);
-    float *pen = g_new(float, (gsize)reach + 1);
-    for (int i = 0; i <= reach; i++) {
-        float distance = (float)i / (float)curve->strips_per_pixel;
-        pen[i] = sqrtf(radius * radius - distance * distance);
-    }
-
-    ky_geometry_set_ink(geometry, (KyInk){.color = color});
-    for (int i = 0; i < curve->count; i++) {
-        if (isnan(curve->mean[i]))
-            continue;
-        float top = INFINITY, bottom = -INFINITY;
-        for (int j = MAX(i - reach, 0), last = MIN(i + reach, curve->count - 1); j <= last; j++) {
+    const float radius = width / 2;
+    const int reach = (int)(radius * (float)curve->strips_per_pixel - 0.5f);
+    for (int offset = -reach; offset <= reach; offset++) {
+        const float distance = (float)offset / (float)curve->strips_per_pixel;
+        const float half_height = sqrtf(radius * radius - distance * distance);
+        for (int i = MAX(-offset, 0), end = MIN(count - offset, count); i < end; i++) {
             /* A NAN loses both comparisons. */
-            top = MIN(tops[j] - pen[ABS(j - i)], top);
-            bottom = MAX(bottoms[j] + pen[ABS(j - i)], bottom);
+            tops[i] = MIN(centre_tops[i + offset] - half_height, tops[i]);
+            bottoms[i] = MAX(centre_bottoms[i + offset] + half_height, bottoms[i]);
         }
-        ky_geometry_add_strip(geometry, curve->area.x * curve->strips_per_pixel + i, top, bottom);
     }
-    g_free(pen);
-    g_free(tops);
+    for (int i = 0; i < count; i++)
+        tops[i] = isnan(curve->mean[i]) ? NAN : tops[i];
+    add_strips(curve, geometry, (KyInk){.color = color}, tops, bottoms);
+    g_free(centre_tops);
 }
 
 void ky_curve_add_markers(const KyCurve *curve, KyGeometry *geometry, GdkRGBA color, guint style)

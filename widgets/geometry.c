@@ -9,7 +9,6 @@ KyGeometry *ky_geometry_new(int width, int height, int scale)
         .width = MAX(width, 1) * scale,
         .height = MAX(height, 1) * scale,
         .scale = scale,
-        .spans = g_array_new(FALSE, FALSE, sizeof(KyPixelSpan)),
         .layers = g_array_new(FALSE, FALSE, sizeof(KyInkLayer)),
     };
     return geometry;
@@ -19,15 +18,30 @@ void ky_geometry_free(KyGeometry *geometry)
 {
     if (!geometry)
         return;
-    g_array_unref(geometry->spans);
+    g_free(geometry->spans);
     g_array_unref(geometry->layers);
     g_free(geometry);
 }
 
 void ky_geometry_set_ink(KyGeometry *geometry, KyInk ink)
 {
-    KyInkLayer layer = {.ink = ink, .first_span = geometry->spans->len};
+    KyInkLayer layer = {.ink = ink, .first_span = geometry->span_count};
     g_array_append_val(geometry->layers, layer);
+}
+
+static KyInkLayer *top_layer(KyGeometry *geometry)
+{
+    return &g_array_index(geometry->layers, KyInkLayer, geometry->layers->len - 1);
+}
+
+static KyPixelSpan *add_span(KyGeometry *geometry)
+{
+    if (geometry->span_count == geometry->span_capacity) {
+        geometry->span_capacity = MAX(2 * geometry->span_capacity, 64);
+        geometry->spans = g_renew(KyPixelSpan, geometry->spans, geometry->span_capacity);
+    }
+    top_layer(geometry)->span_count++;
+    return &geometry->spans[geometry->span_count++];
 }
 
 void ky_geometry_add_strip(KyGeometry *geometry, int strip, float top, float bottom)
@@ -40,19 +54,39 @@ void ky_geometry_add_strip(KyGeometry *geometry, int strip, float top, float bot
     if (top >= bottom)
         return;
 
-    GArray *spans = geometry->spans;
-    KyInkLayer *layer = &g_array_index(geometry->layers, KyInkLayer, geometry->layers->len - 1);
     KyPixelSpan *span =
-        layer->span_count ? &g_array_index(spans, KyPixelSpan, spans->len - 1) : NULL;
+        top_layer(geometry)->span_count ? &geometry->spans[geometry->span_count - 1] : NULL;
     if (!span || span->x != (float)x || span->top[part] < span->bottom[part]) {
         /* Unused strips are empty, at a height that does not stretch the span. */
-        KyPixelSpan empty = {(float)x, {top, top, top, top}, {top, top, top, top}};
-        g_array_append_val(spans, empty);
-        layer->span_count++;
-        span = &g_array_index(spans, KyPixelSpan, spans->len - 1);
+        span = add_span(geometry);
+        *span = (KyPixelSpan){(float)x, {top, top, top, top}, {top, top, top, top}};
     }
     span->top[part] = top;
     span->bottom[part] = bottom;
+}
+
+void ky_geometry_add_strips(KyGeometry *geometry, int first_strip, const float *tops,
+                            const float *bottoms, int count)
+{
+    const float scale = (float)geometry->scale, height = (float)geometry->height;
+    const int end = MIN(count, geometry->width * KY_STRIPS_PER_PIXEL - first_strip);
+    for (int i = MAX(-first_strip, 0); i < end; i += KY_STRIPS_PER_PIXEL) {
+        const int x = (first_strip + i) / KY_STRIPS_PER_PIXEL;
+        KyPixelSpan span = {.x = (float)x};
+        int used_count = 0;
+        for (int part = 0; part < KY_STRIPS_PER_PIXEL; part++) {
+            /* In this order, both let a NAN through. */
+            span.top[part] = MAX(0, tops[i + part] * scale);
+            span.bottom[part] = MIN(height, bottoms[i + part] * scale);
+            used_count += span.top[part] < span.bottom[part];
+        }
+        if (used_count == KY_STRIPS_PER_PIXEL) {
+            *add_span(geometry) = span;
+            continue;
+        }
+        for (int j = i; used_count > 0 && j < i + KY_STRIPS_PER_PIXEL; j++)
+            ky_geometry_add_strip(geometry, first_strip + j, tops[j], bottoms[j]);
+    }
 }
 
 static int strip_at(const KyGeometry *geometry, float x)

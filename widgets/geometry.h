@@ -31,7 +31,9 @@ typedef struct {
 typedef struct {
     int width, height; /* in device pixels */
     int scale;
-    GArray *spans, *layers;
+    KyPixelSpan *spans;
+    guint span_count, span_capacity;
+    GArray *layers;
 } KyGeometry;
 
 /* The size, like every coordinate below, is in logical pixels. */
@@ -46,6 +48,10 @@ void ky_geometry_set_ink(KyGeometry *geometry, KyInk ink);
  * or no height is skipped. */
 void ky_geometry_add_strip(KyGeometry *geometry, int strip, float top, float bottom);
 
+/* The same for whole pixels' strips in a row, from the first of a pixel on. */
+void ky_geometry_add_strips(KyGeometry *geometry, int first_strip, const float *tops,
+                            const float *bottoms, int count);
+
 void ky_geometry_add_box(KyGeometry *geometry, float left, float top, float right, float bottom);
 void ky_geometry_add_marker(KyGeometry *geometry, KyMarker marker, float x, float y, float radius);
 
@@ -57,5 +63,5 @@ void ky_geometry_add_segment(KyGeometry *geometry, float x0, float y0, float x1,
 /* The ink that fills a series' bar or its part of a stack. */
 KyInk ky_ink_for_fill(GdkRGBA color, guint style);
 
-/* The software back end. The caller owns the texture. */
-GdkTexture *ky_geometry_rasterize(const KyGeometry *geometry);
+/* The software back end. Returns an image of just the area that has ink, or NULL if none has. */
+cairo_surface_t *ky_geometry_rasterize(const KyGeometry *geometry, GdkRectangle *area);

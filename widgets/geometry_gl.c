@@ -117,8 +117,8 @@ void ky_gl_painter_draw(KyGlPainter *painter, const KyGeometry *geometry, int le
     glUniform1i(glGetUniformLocation(painter->program, "scale"), geometry->scale);
     glBindVertexArray(painter->vertex_array);
     glBindBuffer(GL_ARRAY_BUFFER, painter->buffer);
-    glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(geometry->spans->len * sizeof(KyPixelSpan)),
-                 geometry->spans->data, GL_STREAM_DRAW);
+    glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(geometry->span_count * sizeof(KyPixelSpan)),
+                 geometry->spans, GL_STREAM_DRAW);
 
     for (guint i = 0; i < geometry->layers->len; i++)
         draw_layer(painter->program, &g_array_index(geometry->layers, KyInkLayer, i));

@@ -87,16 +87,16 @@ static void draw_data(KyGraph *graph, KyPaint *paint)
 {
     if (!graph->geometry || graph->geometry->scale != paint->scale) {
         ky_graph_build_geometry(graph, paint->scale);
-        g_clear_object(&graph->texture);
+        g_clear_pointer(&graph->picture, gsk_render_node_unref);
         if (graph->gl_painter)
             gtk_gl_area_queue_render(GTK_GL_AREA(graph->gl_area));
         else
-            graph->texture = ky_geometry_rasterize(graph->geometry);
+            graph->picture = ky_paint_new_picture(paint, graph->geometry);
     }
     if (graph->gl_painter)
         gtk_widget_snapshot_child(paint->widget, graph->gl_area, paint->snapshot);
     else
-        ky_paint_texture(paint, graph->texture, graph->plot.x, graph->plot.y - KY_PLOT_BLEED);
+        ky_paint_picture(paint, graph->picture, graph->plot.x, graph->plot.y - KY_PLOT_BLEED);
 }
 
 static void snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
@@ -153,6 +153,12 @@ void ky_graph_set_subtitle(KyGraph *graph, const char *subtitle)
 {
     if (g_strcmp0(subtitle, graph->subtitle) != 0)
         g_object_set(graph, "subtitle", subtitle, NULL);
+}
+
+void ky_graph_set_empty_text(KyGraph *graph, const char *text)
+{
+    if (g_strcmp0(text, graph->empty_text) != 0)
+        g_object_set(graph, "empty-text", text, NULL);
 }
 
 void ky_graph_set_maximum(KyGraph *graph, KyMeasure measure, double maximum)
@@ -299,7 +305,7 @@ static void finalize(GObject *object)
     g_array_unref(graph->plotted);
     g_array_unref(graph->spreads);
     ky_geometry_free(graph->geometry);
-    g_clear_object(&graph->texture);
+    g_clear_pointer(&graph->picture, gsk_render_node_unref);
     G_OBJECT_CLASS(ky_graph_parent_class)->finalize(object);
 }
 

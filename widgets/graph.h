@@ -61,6 +61,7 @@ GtkWidget *ky_graph_new(KyGraphSource *source, KyTimeView *view);
 
 void ky_graph_set_mode(KyGraph *graph, KyGraphMode mode);
 void ky_graph_set_subtitle(KyGraph *graph, const char *subtitle);
+void ky_graph_set_empty_text(KyGraph *graph, const char *text);
 
 /* Fixes the axis of one measure from zero to maximum. A maximum of 0 makes it automatic again. */
 void ky_graph_set_maximum(KyGraph *graph, KyMeasure measure, double maximum);

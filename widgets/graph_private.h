@@ -59,7 +59,7 @@ struct _KyGraph {
     GdkRectangle plot, live_button;
     gboolean dark;
     KyGeometry *geometry;
-    GdkTexture *texture;
+    GskRenderNode *picture;
     GtkWidget *gl_area;
     KyGlPainter *gl_painter;
 

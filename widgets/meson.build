@@ -31,6 +31,7 @@ widget_sources = files(
   'palette.c',
   'renderer.c',
   'report_view.c',
+  'shaped_texts.c',
   'table_model.c',
   'table_view.c',
   'table_view_columns.c',
@@ -44,11 +45,19 @@ widget_sources = files(
 subdir('chart')
 subdir('pivot')
 
+# At -O2 GCC takes no loop of unknown length several strips at a time. Nothing here reads errno or
+# the floating-point flags.
+vector_args = cc.get_supported_arguments(
+  '-ftree-vectorize',
+  '-fno-math-errno',
+  '-fno-trapping-math',
+)
+
 widgets_lib = static_library(
   'kymo-widgets',
   widget_sources,
   shaders[1],
-  c_args: strict_args + gtk_args,
+  c_args: strict_args + gtk_args + vector_args,
   c_pch: 'pch/toolkit.h',
   include_directories: includes,
   link_with: shaders_lib,

@@ -16,9 +16,12 @@ KyPaint ky_paint_begin(GtkWidget *widget, GtkSnapshot *snapshot, KyFont font)
     KyPaint paint = {
         .widget = widget,
         .snapshot = snapshot,
-        .layout = gtk_widget_create_pango_layout(widget, NULL),
+        .layout = gtk_widget_create_pango_layout(widget, "0"),
+        .texts = ky_shaped_texts_of(widget),
         .scale = gtk_widget_get_scale_factor(widget),
     };
+    if (snapshot)
+        ky_shaped_texts_begin_frame(paint.texts);
     GtkStyleContext *style = gtk_widget_get_style_context(widget);
     gtk_style_context_get_color(style, &paint.text);
     paint.dark = ky_palette_is_dark(&paint.text);
@@ -44,11 +47,10 @@ void ky_paint_end(KyPaint *paint)
     g_clear_object(&paint->layout);
 }
 
-static void set_text(KyPaint *paint, const char *text, int width)
+static PangoLayout *shape(KyPaint *paint, const char *text, int width)
 {
-    g_autofree char *valid = g_utf8_make_valid(text ? text : "", -1);
-    pango_layout_set_text(paint->layout, valid, -1);
-    pango_layout_set_width(paint->layout, width < 0 ? -1 : width * PANGO_SCALE);
+    return ky_shaped_texts_get(paint->texts, paint->layout, (int)paint->font, text ? text : "",
+                               width);
 }
 
 void ky_paint_set_font(KyPaint *paint, KyFont font)
@@ -60,8 +62,8 @@ void ky_paint_set_font(KyPaint *paint, KyFont font)
     if (font == KY_FONT_SMALL || font == KY_FONT_SMALL_BOLD)
         pango_attr_list_insert(attributes, pango_attr_scale_new(PANGO_SCALE_SMALL));
     pango_layout_set_attributes(paint->layout, attributes);
-    set_text(paint, "0", -1);
-    pango_layout_get_pixel_size(paint->layout, &paint->digit_width, &paint->line_height);
+    paint->font = font;
+    pango_layout_get_pixel_size(shape(paint, "0", -1), &paint->digit_width, &paint->line_height);
 }
 
 GdkRGBA ky_paint_fade(GdkRGBA color, float alpha)
@@ -73,20 +75,20 @@ GdkRGBA ky_paint_fade(GdkRGBA color, float alpha)
 int ky_paint_text_width(KyPaint *paint, const char *text)
 {
     int width;
-    set_text(paint, text, -1);
-    pango_layout_get_pixel_size(paint->layout, &width, NULL);
+    pango_layout_get_pixel_size(shape(paint, text, -1), &width, NULL);
     return width;
 }
 
-static int place_layout(KyPaint *paint, GdkRectangle box, float align, GdkRGBA color)
+static int place_layout(KyPaint *paint, PangoLayout *layout, GdkRectangle box, float align,
+                        GdkRGBA color)
 {
     PangoRectangle size;
-    pango_layout_get_pixel_extents(paint->layout, NULL, &size);
+    pango_layout_get_pixel_extents(layout, NULL, &size);
     int x = box.x - size.x + (int)((float)(box.width - size.width) * align);
     int y = box.y + (box.height - size.height) / 2;
     gtk_snapshot_save(paint->snapshot);
     gtk_snapshot_translate(paint->snapshot, &GRAPHENE_POINT_INIT((float)x, (float)y));
-    gtk_snapshot_append_layout(paint->snapshot, paint->layout, &color);
+    gtk_snapshot_append_layout(paint->snapshot, layout, &color);
     gtk_snapshot_restore(paint->snapshot);
     return size.width;
 }
@@ -101,20 +103,19 @@ int ky_paint_text(KyPaint *paint, const char *text, GdkRectangle box, float alig
     gboolean is_cut = pango_layout_get_ellipsize(paint->layout) == PANGO_ELLIPSIZE_END &&
                       strlen(text) > enough_bytes;
     g_autofree char *start = is_cut ? g_strndup(text, enough_bytes) : NULL;
-    set_text(paint, is_cut ? start : text, box.width);
-    return place_layout(paint, box, align, color);
+    return place_layout(paint, shape(paint, is_cut ? start : text, box.width), box, align, color);
 }
 
 void ky_paint_message(KyPaint *paint, const char *text, GdkRectangle box)
 {
-    g_autoptr(PangoLayout) one_line = paint->layout;
-    paint->layout = pango_layout_copy(one_line);
-    pango_layout_set_single_paragraph_mode(paint->layout, FALSE);
-    pango_layout_set_alignment(paint->layout, PANGO_ALIGN_CENTER);
-    pango_layout_set_height(paint->layout, MAX(box.height, 0) * PANGO_SCALE);
-    set_text(paint, text, MAX(box.width - 2 * paint->digit_width, 1));
-    place_layout(paint, box, 0.5f, paint->dim);
-    g_set_object(&paint->layout, one_line);
+    g_autoptr(PangoLayout) layout = pango_layout_copy(paint->layout);
+    g_autofree char *valid = g_utf8_make_valid(text ? text : "", -1);
+    pango_layout_set_single_paragraph_mode(layout, FALSE);
+    pango_layout_set_alignment(layout, PANGO_ALIGN_CENTER);
+    pango_layout_set_height(layout, MAX(box.height, 0) * PANGO_SCALE);
+    pango_layout_set_width(layout, MAX(box.width - 2 * paint->digit_width, 1) * PANGO_SCALE);
+    pango_layout_set_text(layout, valid, -1);
+    place_layout(paint, layout, box, 0.5f, paint->dim);
 }
 
 static GskRoundedRect round_box(GdkRectangle box, float radius)
@@ -159,19 +160,59 @@ void ky_paint_focus(KyPaint *paint, GdkRectangle box)
         ky_paint_outline(paint, box, 4, 2, ky_paint_fade(ky_palette_color(0, paint->dark), 0.7f));
 }
 
-void ky_paint_texture(KyPaint *paint, GdkTexture *texture, int x, int y)
+static GskRenderNode *new_texture_node(cairo_surface_t *image, const graphene_rect_t *bounds)
 {
-    GskRoundedRect box =
-        round_box((GdkRectangle){x, y, gdk_texture_get_width(texture) / paint->scale,
-                                 gdk_texture_get_height(texture) / paint->scale},
-                  0);
-    gtk_snapshot_append_texture(paint->snapshot, texture, &box.bounds);
+    const int height = cairo_image_surface_get_height(image);
+    const gsize stride_bytes = (gsize)cairo_image_surface_get_stride(image);
+    g_autoptr(GBytes) bytes = g_bytes_new_with_free_func(
+        cairo_image_surface_get_data(image), stride_bytes * (gsize)height,
+        (GDestroyNotify)cairo_surface_destroy, cairo_surface_reference(image));
+    g_autoptr(GdkTexture) texture = gdk_memory_texture_new(
+        cairo_image_surface_get_width(image), height, GDK_MEMORY_DEFAULT, bytes, stride_bytes);
+    return gsk_texture_node_new(texture, bounds);
+}
+
+GskRenderNode *ky_paint_new_image_node(cairo_surface_t *image, const graphene_rect_t *bounds)
+{
+    GskRenderNode *node = gsk_cairo_node_new(bounds);
+    cairo_t *cairo = gsk_cairo_node_get_draw_context(node);
+    cairo_set_source_surface(cairo, image, bounds->origin.x, bounds->origin.y);
+    cairo_paint(cairo);
+    cairo_destroy(cairo);
+    return node;
+}
+
+GskRenderNode *ky_paint_new_picture(KyPaint *paint, const KyGeometry *geometry)
+{
+    GdkRectangle area;
+    cairo_surface_t *image = ky_geometry_rasterize(geometry, &area);
+    if (!image)
+        return NULL;
+
+    /* Each time that it draws a texture, GTK's cairo renderer takes every pixel through floats. */
+    GtkNative *native = gtk_widget_get_native(paint->widget);
+    const graphene_rect_t bounds = round_box(area, 0).bounds;
+    GskRenderNode *picture = native && GSK_IS_CAIRO_RENDERER(gtk_native_get_renderer(native))
+                                 ? ky_paint_new_image_node(image, &bounds)
+                                 : new_texture_node(image, &bounds);
+    cairo_surface_destroy(image);
+    return picture;
+}
+
+void ky_paint_picture(KyPaint *paint, GskRenderNode *picture, int x, int y)
+{
+    if (!picture)
+        return;
+    gtk_snapshot_save(paint->snapshot);
+    gtk_snapshot_translate(paint->snapshot, &GRAPHENE_POINT_INIT((float)x, (float)y));
+    gtk_snapshot_append_node(paint->snapshot, picture);
+    gtk_snapshot_restore(paint->snapshot);
 }
 
 void ky_paint_geometry(KyPaint *paint, const KyGeometry *geometry, int x, int y)
 {
-    g_autoptr(GdkTexture) texture = ky_geometry_rasterize(geometry);
-    ky_paint_texture(paint, texture, x, y);
+    g_autoptr(GskRenderNode) picture = ky_paint_new_picture(paint, geometry);
+    ky_paint_picture(paint, picture, x, y);
 }
 
 void ky_paint_swatch(KyPaint *paint, KySwatch swatch, guint style, GdkRectangle box)

@@ -2,18 +2,21 @@
 #pragma once
 
 #include "widgets/geometry.h"
+#include "widgets/shaped_texts.h"
+
+typedef enum { KY_FONT_NORMAL, KY_FONT_BOLD, KY_FONT_SMALL, KY_FONT_SMALL_BOLD } KyFont;
 
 typedef struct {
     GtkWidget *widget;
     GtkSnapshot *snapshot;
-    PangoLayout *layout;
+    PangoLayout *layout; /* the model for text; only how it ellipsises may be changed */
+    KyShapedTexts *texts;
+    KyFont font;
     GdkRGBA text, dim, rule, base, accent, accent_text, warning;
     gboolean dark;
     int scale;
     int line_height, digit_width; /* of the current font */
 } KyPaint;
-
-typedef enum { KY_FONT_NORMAL, KY_FONT_BOLD, KY_FONT_SMALL, KY_FONT_SMALL_BOLD } KyFont;
 
 typedef enum {
     KY_SWATCH_LINE,
@@ -52,8 +55,12 @@ void ky_paint_push_clip(KyPaint *paint, GdkRectangle box);
 /* Draws a ring only if the widget has the focus and the keyboard is in use. */
 void ky_paint_focus(KyPaint *paint, GdkRectangle box);
 
-/* A texture from ky_geometry_rasterize(), pixel for pixel. */
-void ky_paint_texture(KyPaint *paint, GdkTexture *texture, int x, int y);
+/* A cairo node that shows the image pixel for pixel. */
+GskRenderNode *ky_paint_new_image_node(cairo_surface_t *image, const graphene_rect_t *bounds);
+
+/* Draws in software. A picture can be kept, and is NULL if there is nothing in it. */
+GskRenderNode *ky_paint_new_picture(KyPaint *paint, const KyGeometry *geometry);
+void ky_paint_picture(KyPaint *paint, GskRenderNode *picture, int x, int y);
 void ky_paint_geometry(KyPaint *paint, const KyGeometry *geometry, int x, int y);
 
 /* A sample of a series' look, at the left of the box and centred in its height. */

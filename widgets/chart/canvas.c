@@ -84,11 +84,7 @@ static GskRenderNode *flatten(const KyCanvas *canvas, GskRenderNode *node)
     cairo_destroy(cairo);
 
     GskRenderNode *flat =
-        gsk_cairo_node_new(&GRAPHENE_RECT_INIT(0, 0, (float)width, (float)height));
-    cairo = gsk_cairo_node_get_draw_context(flat);
-    cairo_set_source_surface(cairo, image, 0, 0);
-    cairo_paint(cairo);
-    cairo_destroy(cairo);
+        ky_paint_new_image_node(image, &GRAPHENE_RECT_INIT(0, 0, (float)width, (float)height));
     cairo_surface_destroy(image);
     return flat;
 }

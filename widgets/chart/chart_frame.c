@@ -253,7 +253,7 @@ void ky_chart_draw_picture(KyPaint *paint)
         if (has_axis(chart, layer))
             ky_chart_add_values(chart, layer, paint, geometry);
     }
-    if (geometry->spans->len > 0)
+    if (geometry->span_count > 0)
         ky_paint_geometry(paint, geometry, plot.x, plot.y - KY_CHART_BLEED);
     if (ky_chart_has_lanes(chart, KY_CHART_OVERLAY) && !chart->is_thumbnail)
         ky_chart_draw_overlay_strip(chart, paint);

@@ -5,7 +5,7 @@
 
 enum { TRIANGLE_SIZE = 12, TRIANGLE_CLEARANCE = 6 };
 
-static GdkTexture *make_triangle(KyPaint *paint, KyPivotTriangle triangle)
+static GskRenderNode *make_triangle(KyPaint *paint, KyPivotTriangle triangle)
 {
     static const KyMarker markers[] = {KY_MARKER_TRIANGLE_RIGHT, KY_MARKER_TRIANGLE_DOWN,
                                        KY_MARKER_TRIANGLE_UP};
@@ -13,10 +13,10 @@ static GdkTexture *make_triangle(KyPaint *paint, KyPivotTriangle triangle)
     ky_geometry_set_ink(geometry, (KyInk){.color = paint->dim});
     ky_geometry_add_marker(geometry, markers[triangle], TRIANGLE_SIZE / 2.0f + 0.5f,
                            TRIANGLE_SIZE / 2.0f + 0.5f, 3.6f);
-    return ky_geometry_rasterize(geometry);
+    return ky_paint_new_picture(paint, geometry);
 }
 
-/* With the same textures in each frame, GTK repaints only the rows that changed. */
+/* With the same pictures in each frame, GTK repaints only the rows that changed. */
 void ky_pivot_draw_triangle(KyPivotView *view, KyPaint *paint, KyPivotTriangle triangle,
                             GdkRectangle box)
 {
@@ -25,11 +25,11 @@ void ky_pivot_draw_triangle(KyPivotView *view, KyPaint *paint, KyPivotTriangle t
         view->triangle_scale = paint->scale;
         view->triangle_color = paint->dim;
         for (int i = 0; i < KY_PIVOT_TRIANGLE_COUNT; i++) {
-            g_clear_object(&view->triangles[i]);
+            g_clear_pointer(&view->triangles[i], gsk_render_node_unref);
             view->triangles[i] = make_triangle(paint, (KyPivotTriangle)i);
         }
     }
-    ky_paint_texture(paint, view->triangles[triangle], box.x + box.width / 2 - TRIANGLE_SIZE / 2,
+    ky_paint_picture(paint, view->triangles[triangle], box.x + box.width / 2 - TRIANGLE_SIZE / 2,
                      box.y + box.height / 2 - TRIANGLE_SIZE / 2);
 }
 

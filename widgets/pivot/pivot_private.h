@@ -102,7 +102,7 @@ struct _KyPivotView {
 
     KyPivotTexts texts;
     guint font_serial;
-    GdkTexture *triangles[KY_PIVOT_TRIANGLE_COUNT];
+    GskRenderNode *triangles[KY_PIVOT_TRIANGLE_COUNT];
     GdkRGBA triangle_color;
     int triangle_scale;
 

@@ -162,7 +162,7 @@ static void finalize(GObject *object)
     g_hash_table_unref(view->branches);
     g_array_unref(view->cursor_keys);
     for (int i = 0; i < KY_PIVOT_TRIANGLE_COUNT; i++)
-        g_clear_object(&view->triangles[i]);
+        g_clear_pointer(&view->triangles[i], gsk_render_node_unref);
     for (guint i = 0; i < G_N_ELEMENTS(view->adjustments); i++)
         ky_input_follow(&view->adjustments[i], NULL, NULL, NULL, view);
     g_free(view->title);
