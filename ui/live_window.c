@@ -8,6 +8,7 @@
 #include "ui/file_drop.h"
 #include "ui/label.h"
 #include "ui/live_parts.h"
+#include "ui/menus.h"
 #include "ui/overview_page.h"
 #include "ui/recent_traces.h"
 #include "ui/record_button.h"
@@ -19,7 +20,8 @@ struct _KyLiveWindow {
     KyOverviewPage *overview;
     GtkBox *counters, *processes, *sets, *status_bar;
     KyTracesPage *traces;
-    GMenu *recording_menu, *recent_menu, *pages_menu, *machine_menu;
+    GtkMenuButton *menu_button;
+    GMenu *main_menu, *recording_menu, *recent_menu, *pages_menu, *machine_menu;
     KyRecordButton *record_button;
     KyBanner *banner;
     GtkLabel *status_label, *toast;
@@ -263,6 +265,8 @@ static void ky_live_window_class_init(KyLiveWindowClass *class)
     gtk_widget_class_bind_template_child(widget, KyLiveWindow, sets);
     gtk_widget_class_bind_template_child(widget, KyLiveWindow, traces);
     gtk_widget_class_bind_template_child(widget, KyLiveWindow, toast);
+    gtk_widget_class_bind_template_child(widget, KyLiveWindow, menu_button);
+    gtk_widget_class_bind_template_child(widget, KyLiveWindow, main_menu);
     gtk_widget_class_bind_template_child(widget, KyLiveWindow, recording_menu);
     gtk_widget_class_bind_template_child(widget, KyLiveWindow, status_bar);
     gtk_widget_class_bind_template_child(widget, KyLiveWindow, pages_menu);
@@ -278,6 +282,7 @@ static void ky_live_window_init(KyLiveWindow *self)
     gtk_widget_init_template(GTK_WIDGET(self));
     self->job = g_object_new(KY_TYPE_RECORD_JOB, NULL);
     self->bands = g_array_new(FALSE, FALSE, sizeof(KyGraphBand));
+    ky_menu_button_set_menu(self->menu_button, G_MENU_MODEL(self->main_menu));
     set_up_pages(self);
 }
 

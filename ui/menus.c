@@ -35,6 +35,9 @@ void ky_popover_show_at(GtkWidget *popover, GtkWidget *widget, double x, double 
     GtkWidget *focus = gtk_root_get_focus(gtk_widget_get_root(widget));
     if (focus && !gtk_widget_get_ancestor(focus, GTK_TYPE_POPOVER))
         g_signal_connect_object(popover, "closed", G_CALLBACK(give_focus_back), focus, 0);
+    g_autoptr(GMenuModel) menu = g_object_steal_data(G_OBJECT(popover), "menu");
+    if (menu)
+        gtk_popover_menu_set_menu_model(GTK_POPOVER_MENU(popover), menu);
     GtkWidget *parent = gtk_widget_get_parent(popover);
     gtk_widget_translate_coordinates(widget, parent, x, y, &x, &y);
     x = CLAMP(x, 0, gtk_widget_get_width(parent));
@@ -43,9 +46,21 @@ void ky_popover_show_at(GtkWidget *popover, GtkWidget *widget, double x, double 
     gtk_popover_popup(GTK_POPOVER(popover));
 }
 
+static void fill_button(GtkMenuButton *button, gpointer menu)
+{
+    if (gtk_menu_button_get_menu_model(button) != menu)
+        gtk_menu_button_set_menu_model(button, menu);
+}
+
+void ky_menu_button_set_menu(GtkMenuButton *button, GMenuModel *menu)
+{
+    gtk_menu_button_set_create_popup_func(button, fill_button, g_object_ref(menu), g_object_unref);
+}
+
 GtkWidget *ky_context_menu_new(GMenu *menu)
 {
-    GtkWidget *popover = gtk_popover_menu_new_from_model(G_MENU_MODEL(menu));
+    GtkWidget *popover = gtk_popover_menu_new_from_model(NULL);
+    g_object_set_data_full(G_OBJECT(popover), "menu", g_object_ref(menu), g_object_unref);
     gtk_popover_set_has_arrow(GTK_POPOVER(popover), FALSE);
     gtk_widget_set_halign(popover, GTK_ALIGN_START);
     return popover;

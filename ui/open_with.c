@@ -4,6 +4,7 @@
 #include "counter/path.h"
 #include "ui/export_window.h"
 #include "ui/failure_dialog.h"
+#include "ui/menus.h"
 
 struct _KyOpenWith {
     GtkBox parent;
@@ -158,8 +159,9 @@ static void ky_open_with_init(KyOpenWith *self)
     self->exports = g_menu_new();
     g_menu_append_section(menu, NULL, G_MENU_MODEL(self->exports));
     list_exports(self, NULL);
-    gtk_box_append(GTK_BOX(self),
-                   g_object_new(GTK_TYPE_MENU_BUTTON, "label", "Open _With", "use-underline", TRUE,
-                                "menu-model", menu, "tooltip-text",
-                                "Open this trace in another program, or export it (Alt+W)", NULL));
+    GtkWidget *button = g_object_new(
+        GTK_TYPE_MENU_BUTTON, "label", "Open _With", "use-underline", TRUE, "tooltip-text",
+        "Open this trace in another program, or export it (Alt+W)", NULL);
+    ky_menu_button_set_menu(GTK_MENU_BUTTON(button), G_MENU_MODEL(menu));
+    gtk_box_append(GTK_BOX(self), button);
 }

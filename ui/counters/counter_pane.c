@@ -305,7 +305,7 @@ static void ky_counter_pane_init(KyCounterPane *self)
     g_autoptr(GMenu) figures = g_menu_new();
     for (int i = 0; i < KY_FIGURE_COUNT; i++)
         ky_menu_add(figures, ky_figure_titles[i], "win.report-figure", g_variant_new_int32(i));
-    gtk_menu_button_set_menu_model(self->figure_button, G_MENU_MODEL(figures));
+    ky_menu_button_set_menu(self->figure_button, G_MENU_MODEL(figures));
 }
 
 KyCounterPane *ky_counter_pane_new(KyBoard *board, size_t index)

@@ -139,17 +139,11 @@ static void build_time_section(KyCounterView *self, GMenu *section)
     g_menu_append(section, "Show Everything", "win.zoom-fit");
 }
 
-/* Menus have many widgets, so each is made when it is first opened. */
-static void make_popup(GtkMenuButton *button, gpointer menu)
-{
-    if (!gtk_menu_button_get_menu_model(button))
-        gtk_menu_button_set_menu_model(button, menu);
-}
-
 /* Another Kymo may have saved a layout. */
 static void make_layout_popup(GtkMenuButton *button, gpointer menu)
 {
-    make_popup(button, menu);
+    if (!gtk_menu_button_get_menu_model(button))
+        gtk_menu_button_set_menu_model(button, menu);
     ky_layout_store_read(NULL, NULL);
 }
 
@@ -168,15 +162,15 @@ void ky_counter_view_build_menus(KyCounterView *self)
                       "sets.from-counters");
     build_time_section(self, ky_menu_add_section(self->menu, NULL));
 
-    gtk_menu_button_set_create_popup_func(self->interval_button, make_popup, self->interval_menu,
-                                          NULL);
-    gtk_menu_button_set_create_popup_func(self->span_button, make_popup, self->span_menu, NULL);
-    gtk_menu_button_set_create_popup_func(self->counter_button, make_popup, self->counter_menu,
-                                          NULL);
-    gtk_menu_button_set_create_popup_func(self->graph_button, make_popup, self->graph_menu, NULL);
+    if (ky_counter_view_is_live(self)) {
+        ky_menu_button_set_menu(self->interval_button, G_MENU_MODEL(self->interval_menu));
+        ky_menu_button_set_menu(self->span_button, G_MENU_MODEL(self->span_menu));
+    }
+    ky_menu_button_set_menu(self->counter_button, G_MENU_MODEL(self->counter_menu));
+    ky_menu_button_set_menu(self->graph_button, G_MENU_MODEL(self->graph_menu));
     gtk_menu_button_set_create_popup_func(self->layout_button, make_layout_popup, self->layout_menu,
                                           NULL);
-    gtk_menu_button_set_create_popup_func(self->export_button, make_popup, self->export_menu, NULL);
+    ky_menu_button_set_menu(self->export_button, G_MENU_MODEL(self->export_menu));
 }
 
 void ky_counter_view_update_menus(KyCounterView *self)

@@ -6,6 +6,7 @@
 #include "ui/details/inquiry.h"
 #include "ui/details/process_actions.h"
 #include "ui/label.h"
+#include "ui/menus.h"
 #include "ui/processes/on_show.h"
 
 enum { INTERVAL_MS = 1000 };
@@ -16,6 +17,7 @@ struct _KyDetailPane {
     GtkNotebook *notebook;
     GtkLabel *title_label, *state_label;
     GtkStack *filters;
+    GtkMenuButton *menu_button;
     GMenuModel *menu;
 
     KyDashboard *dashboard;
@@ -290,9 +292,11 @@ static void ky_detail_pane_class_init(KyDetailPaneClass *class)
     gtk_widget_class_bind_template_child(widget, KyDetailPane, state_label);
     gtk_widget_class_bind_template_child(widget, KyDetailPane, filters);
     gtk_widget_class_bind_template_child(widget, KyDetailPane, menu);
+    gtk_widget_class_bind_template_child(widget, KyDetailPane, menu_button);
 }
 
 static void ky_detail_pane_init(KyDetailPane *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
+    ky_menu_button_set_menu(self->menu_button, self->menu);
 }

@@ -88,15 +88,6 @@ static void expand(GtkWidget *widget, const char *action G_GNUC_UNUSED,
     expand_selected(KY_DETAIL_TABLE(widget));
 }
 
-static void show_menu(KyDetailTable *self, double x, double y)
-{
-    const gboolean has_row = ky_detail_table_get_selected(self) != NULL;
-    gtk_widget_action_set_enabled(GTK_WIDGET(self), "table.copy-main", has_row);
-    gtk_widget_action_set_enabled(GTK_WIDGET(self), "table.copy-row", has_row);
-    gtk_widget_action_set_enabled(GTK_WIDGET(self), "table.expand", has_row);
-    pop_up(self, self->menu, (GdkRectangle){(int)x, (int)y, 1, 1});
-}
-
 static void add_item(GMenu *menu, const char *label, const char *action, const char *keys)
 {
     g_autoptr(GMenuItem) item = g_menu_item_new(label, action);
@@ -105,20 +96,35 @@ static void add_item(GMenu *menu, const char *label, const char *action, const c
     g_menu_append_item(menu, item);
 }
 
-void ky_detail_table_set_shape(KyDetailTable *self, const KyTableShape *shape)
+static void fill_menu(KyDetailTable *self)
 {
-    self->shape = shape;
-    self->rows = ky_row_list_new(shape->column_count);
-    ky_table_view_set_columns(self->view, shape->columns, shape->column_count);
-    g_object_set(self->view, "model", self->rows, "title", shape->title, NULL);
-
-    g_autofree char *copy = g_strconcat("_Copy ", shape->columns[shape->main_column].title, NULL);
+    g_autofree char *copy =
+        g_strconcat("_Copy ", self->shape->columns[self->shape->main_column].title, NULL);
     g_autoptr(GMenu) menu = g_menu_new();
     add_item(menu, copy, "table.copy-main", NULL);
     add_item(menu, "Copy _Row", "table.copy-row", "<Control>c");
     add_item(menu, "Copy _All", "table.copy-all", "<Control><Shift>c");
     add_item(menu, "_Show in Full", "table.expand", NULL);
     gtk_popover_menu_set_menu_model(GTK_POPOVER_MENU(self->menu), G_MENU_MODEL(menu));
+}
+
+static void show_menu(KyDetailTable *self, double x, double y)
+{
+    if (!gtk_popover_menu_get_menu_model(GTK_POPOVER_MENU(self->menu)))
+        fill_menu(self);
+    const gboolean has_row = ky_detail_table_get_selected(self) != NULL;
+    gtk_widget_action_set_enabled(GTK_WIDGET(self), "table.copy-main", has_row);
+    gtk_widget_action_set_enabled(GTK_WIDGET(self), "table.copy-row", has_row);
+    gtk_widget_action_set_enabled(GTK_WIDGET(self), "table.expand", has_row);
+    pop_up(self, self->menu, (GdkRectangle){(int)x, (int)y, 1, 1});
+}
+
+void ky_detail_table_set_shape(KyDetailTable *self, const KyTableShape *shape)
+{
+    self->shape = shape;
+    self->rows = ky_row_list_new(shape->column_count);
+    ky_table_view_set_columns(self->view, shape->columns, shape->column_count);
+    g_object_set(self->view, "model", self->rows, "title", shape->title, NULL);
 }
 
 void ky_detail_table_expand_on_activation(KyDetailTable *self)

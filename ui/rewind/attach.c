@@ -1,6 +1,7 @@
 /* Joins Rewind to the window: its actions and their controls, and what the graph says of it. */
 #include "ui/application.h"
 #include "ui/label.h"
+#include "ui/menus.h"
 #include "ui/rewind/absence.h"
 #include "ui/rewind/live_stacks.h"
 #include "ui/rewind/stretch_view.h"
@@ -226,5 +227,6 @@ static void ky_rewind_bar_class_init(KyRewindBarClass *class)
 static void ky_rewind_bar_init(KyRewindBar *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
+    ky_menu_button_set_menu(GTK_MENU_BUTTON(self->menu_button), self->choices_menu);
     self->actions = g_simple_action_group_new();
 }

@@ -199,8 +199,8 @@ static void build_menus(KySetsPage *self)
     g_autoptr(GMenu) more_menu = g_menu_new();
     build_new_menu(new_menu);
     build_more_menu(more_menu);
-    gtk_menu_button_set_menu_model(self->new_button, G_MENU_MODEL(new_menu));
-    gtk_menu_button_set_menu_model(self->more_button, G_MENU_MODEL(more_menu));
+    ky_menu_button_set_menu(self->new_button, G_MENU_MODEL(new_menu));
+    ky_menu_button_set_menu(self->more_button, G_MENU_MODEL(more_menu));
 
     GMenu *menu = ky_menu_add_submenu(self->parts.pages_menu, "Collector Sets");
     g_menu_append_submenu(menu, "_New Set", G_MENU_MODEL(new_menu));
