@@ -16,6 +16,7 @@ from bench import KYMO, PROGRAMS, WORKLOADS, Figure, Program, Ratio, Results, be
 from bench import Cost, Growth, cost_of, cpu_rates, figures_of, output_of, screen
 
 SETTLING_SECONDS, SECONDS = 3, 8
+FILLING_SECONDS = 57  # more, until the graphs are full and cost the most to draw
 QUIET_DESKTOP = {"GTK_A11Y": "none", "NO_AT_BRIDGE": "1", "GIO_USE_VFS": "local"}
 
 
@@ -126,16 +127,22 @@ def window(title: str, *command: object) -> Iterator[Program]:
         yield program
 
 
-def dashboard(rewinds: bool) -> contextlib.AbstractContextManager[Program]:
+@contextlib.contextmanager
+def dashboard(rewinds: bool) -> Iterator[Program]:
     settings = {"version": 1, "rewind": rewinds}
     write_settings("kymo/settings.json", json.dumps(settings))
-    return window("^Kymo$", KYMO)
+    with window("^Kymo$", KYMO) as kymo:
+        yield kymo
+        files = map(os.path.realpath, Path(f"/proc/{kymo.pid}/fd").iterdir())
+        if any(file.endswith("[perf_event]") for file in files) != rewinds:
+            raise RuntimeError(f"Rewind was {'off' if rewinds else 'on'}")
 
 
 @benchmark
 def overview() -> Results:
     """The Overview page without Rewind against GNOME System Monitor's processes, both once a
-    second at 1200 by 780 under Xvfb, beside the same 5,000 threads with 10 busy processes."""
+    second at 1200 by 780 under Xvfb, beside the same 5,000 threads with 10 busy processes.
+    Kymo is measured once its graphs are full."""
     write_settings(
         "glib-2.0/settings/keyfile",
         "[org/gnome/gnome-system-monitor]\nupdate-interval=1000\nsmooth-refresh=false\n"
@@ -145,6 +152,7 @@ def overview() -> Results:
         with window("^System Monitor$", "gnome-system-monitor", "-p") as peer:
             theirs = *cpu_rates([peer, server], SECONDS), peer.resident_mb()
         with dashboard(rewinds=False) as kymo:
+            time.sleep(FILLING_SECONDS)
             ours = *cpu_rates([kymo, server], SECONDS), kymo.resident_mb()
     yield Ratio("CPU", "ms/s", theirs[0], ours[0], goal=4)
     yield Ratio("CPU, with the X server's", "ms/s", sum(theirs[:2]), sum(ours[:2]))
@@ -154,14 +162,16 @@ def overview() -> Results:
 @benchmark
 def rewind() -> Results:
     """A thread on each core adds up the time that is taken from it, by Kymo, its interrupts and
-    the X server alike: with the dashboard and Rewind on, less the same without Kymo."""
+    the X server alike: with the dashboard, its graphs full, and Rewind on, less the same without
+    Kymo."""
     with screen():
         before = figures_of(PROGRAMS / "busy", SECONDS / 2)["lost_percent"]
         with dashboard(rewinds=True) as kymo:
-            figures_of(PROGRAMS / "busy", SETTLING_SECONDS)
+            figures_of(PROGRAMS / "busy", FILLING_SECONDS)
             start_ms = kymo.cpu_ms()
             during = figures_of(PROGRAMS / "busy", SECONDS * 2)["lost_percent"]
             own = (kymo.cpu_ms() - start_ms) / (SECONDS * 2 * 10 * os.cpu_count())
         after = figures_of(PROGRAMS / "busy", SECONDS / 2)["lost_percent"]
     yield Figure("In all", "% of the machine", during - (before + after) / 2, limit=1)
+    yield Figure("Taken without Kymo", "% of the machine", (before + after) / 2)
     yield Figure("Kymo's own CPU", "% of the machine", own)
