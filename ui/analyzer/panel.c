@@ -129,15 +129,20 @@ void ky_panel_say(KyPanel *self, const char *message)
     self->message_timer = g_timeout_add_seconds(MESSAGE_SECONDS, hide_message, self);
 }
 
-void ky_panel_ask(KyPanel *self, KyQuestion *question)
+int ky_panel_count_buckets(KyPanel *self)
 {
     enum { WIDTH_BEFORE_LAYOUT = 800, AREA_BUCKET_WIDTH = 2 };
     const int plot_width = ky_chart_get_plot_width(self->chart);
     const int width = plot_width > 0 ? plot_width : WIDTH_BEFORE_LAYOUT;
     const gboolean has_areas =
         self->view.plot == KY_PLOT_STACKED || self->view.plot == KY_PLOT_LINES;
+    return has_areas ? width / AREA_BUCKET_WIDTH : width;
+}
+
+void ky_panel_ask(KyPanel *self, KyQuestion *question)
+{
     ky_question_init(question, self->document, &self->view, ky_timeline_get_range(self->timeline),
-                     has_areas ? width / AREA_BUCKET_WIDTH : width);
+                     ky_panel_count_buckets(self));
 }
 
 static void drop_popover(KyPanel *self)

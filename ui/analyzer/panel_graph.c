@@ -140,8 +140,7 @@ void ky_panel_compute_graph(KyPanel *self)
         KyPanelView view;
         ky_panel_view_init_graph(&view, overlay);
         ky_question_init(&drawing->overlay_question, self->document, &view,
-                         ky_timeline_get_range(self->timeline),
-                         (int)drawing->question.request.bucket_count);
+                         ky_timeline_get_range(self->timeline), ky_panel_count_buckets(self));
         drawing->overlay_question.request.series_count = OVERLAID_SERIES_COUNT;
         ky_panel_view_clear(&view);
     }

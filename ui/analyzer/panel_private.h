@@ -64,6 +64,7 @@ void ky_panel_show_activity(KyPanel *self);
 void ky_panel_retitle(KyPanel *self, const char *title);
 void ky_panel_say(KyPanel *self, const char *message); /* for a few seconds; any bytes */
 char *ky_panel_sentence(const char *message); /* displayable, with a capital; the caller frees it */
+int ky_panel_count_buckets(KyPanel *self);
 void ky_panel_ask(KyPanel *self, KyQuestion *question);
 
 /* Takes the popover, and points it at a place in one of the panel's widgets. */

@@ -96,6 +96,17 @@ static void keep_options_whole(const char *text, PangoAttrList *attributes)
     }
 }
 
+static void keep_units_with_numbers(const char *text, PangoAttrList *attributes)
+{
+    g_autoptr(GRegex) regex = g_regex_new("[0-9] ([mµn]?s|min|[kKMGT]i?B)\\b", 0, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    int start, end;
+    for (g_regex_match(regex, text, 0, &match);
+         g_match_info_matches(match) && g_match_info_fetch_pos(match, 0, &start, &end);
+         g_match_info_next(match, NULL))
+        add_span(attributes, pango_attr_allow_breaks_new(FALSE), (gsize)start, (gsize)end);
+}
+
 /* Attributes set the names off, so that nothing in them is ever read as markup. */
 void ky_label_set_finding_text(GtkLabel *label, const char *lead, const char *sentence)
 {
@@ -115,18 +126,19 @@ void ky_label_set_finding_text(GtkLabel *label, const char *lead, const char *se
     }
     add_span(attributes, pango_attr_insert_hyphens_new(FALSE), 0, text->len);
     keep_options_whole(text->str, attributes);
+    keep_units_with_numbers(text->str, attributes);
     gtk_label_set_text(label, text->str);
     gtk_label_set_attributes(label, attributes);
 }
 
-/* They wrap only between the cost and the time. */
+/* Pango breaks after a dash whatever the attributes say, but not before a word joiner. */
 static void show_figures(GtkLabel *label, const char *figures)
 {
-    const char *space = strstr(figures, "· ");
+    g_autoptr(GString) text = g_string_new(figures);
+    g_string_replace(text, "–", "–\u2060", 0);
     g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
-    const gsize start = space ? (gsize)(space - figures) + strlen("· ") : 0;
-    add_span(attributes, pango_attr_allow_breaks_new(FALSE), start, strlen(figures));
-    gtk_label_set_text(label, figures);
+    keep_units_with_numbers(text->str, attributes);
+    gtk_label_set_text(label, text->str);
     gtk_label_set_attributes(label, attributes);
 }
 

@@ -58,6 +58,7 @@ static char *name_controls(const char *step)
         {" \\(--symbols\\)", " (Analyze, then Trace → Symbol Paths)"},
         {"record with --stacks", "use kymo record --stacks"},
         {", and record again", ""},
+        {"^Open the flame graph", "Read the flame graph"},
     };
     char *text = g_strdup(step);
     for (gsize i = 0; i < G_N_ELEMENTS(controls); i++) {
