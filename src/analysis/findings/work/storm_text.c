@@ -30,6 +30,13 @@ static void describe_source(const KyTrace *trace, const KyInterruptSource *sourc
         ky_text_printf(out, " of `%s`", driver);
 }
 
+static void append_process(const KyTrace *trace, uint32_t row, KyText *out)
+{
+    const KyTraceProcess *process = &trace->processes.items[row];
+    ky_text_printf(out, "`%s` (pid %u)", ky_trace_text(trace, process->name),
+                   (unsigned)process->pid);
+}
+
 static char *describe(const KyTrace *trace, const KyStorm *storm, KyStormVictim victim,
                       KyStormSender sender)
 {
@@ -54,16 +61,15 @@ static char *describe(const KyTrace *trace, const KyStorm *storm, KyStormVictim 
         ky_text_printf(&text, ", %s in all",
                        ky_rough_duration((int64_t)fmin(storm->taken_ns, 1e18)).text);
     ky_text_append(&text, ".");
-    const KyTraceProcess *process =
-        victim.share >= 0.25 ? &trace->processes.items[victim.process] : NULL;
-    if (process && process->pid != KY_ID_OUTSIDE)
-        ky_text_printf(&text, " It interrupted `%s` (pid %u) %s%% of the time.",
-                       ky_trace_text(trace, process->name), (unsigned)process->pid,
-                       ky_format_number(100 * victim.share, 0).text);
+    if (victim.share >= 0.25 && trace->processes.items[victim.process].pid != KY_ID_OUTSIDE) {
+        ky_text_append(&text, " It interrupted ");
+        append_process(trace, victim.process, &text);
+        ky_text_printf(&text, " %s%% of the time.", ky_format_number(100 * victim.share, 0).text);
+    }
     if (sender.process != KY_NONE) {
-        const KyTraceProcess *own = &trace->processes.items[sender.process];
-        ky_text_printf(&text, " It came with a burst of work in `%s` (pid %u).",
-                       ky_trace_text(trace, own->name), (unsigned)own->pid);
+        ky_text_append(&text, " It came with a burst of work in ");
+        append_process(trace, sender.process, &text);
+        ky_text_append(&text, ".");
     }
     if (sender.cost_ns - storm->cost_ns > storm->cost_ns / 10)
         ky_text_printf(&text, " With %s, it cost %s.",
