@@ -1,6 +1,7 @@
 #include "symbols/name_list.h"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -118,12 +119,20 @@ static bool is_nearest_folder_own(const char *path)
     return is_found && status.st_uid == geteuid();
 }
 
+/* Passing `ulimit -f` would end the program. */
+static bool may_write(uint64_t bytes)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes <= limit.rlim_cur;
+}
+
 void ky_name_list_save(const KyNameList *list, const char *path, const char *identity)
 {
-    if (!is_nearest_folder_own(path) || !ky_path_make_parents(path, NULL))
-        return;
     const Header header = header_of(list, identity);
     const size_t name_bytes = list->names.count * sizeof(KyListedName);
+    if (!may_write(sizeof header + name_bytes + list->texts.count) ||
+        !is_nearest_folder_own(path) || !ky_path_make_parents(path, NULL))
+        return;
     char *draft = ky_path_draft(path);
     KyFile *file = ky_file_create(draft, false, &header, sizeof header, NULL);
     const bool is_written =

@@ -1,6 +1,7 @@
 #include "symbols/kernel_symbols.h"
 
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -136,9 +137,25 @@ TEST(root_neither_trusts_nor_writes_another_user_s_cache)
     assert_int_equal(chown(folder, geteuid(), getegid()), 0);
 }
 
+TEST(a_cache_beyond_the_limit_on_file_size_is_not_written)
+{
+    unlink(fill_cache());
+    identity = "ab12";
+    KySymbolSource *kernel = open_in(kallsyms, modules, "[kernel]");
+    struct rlimit usual;
+    getrlimit(RLIMIT_FSIZE, &usual);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){60, usual.rlim_max});
+    const char *name = name_at(kernel, 0x2ff);
+    setrlimit(RLIMIT_FSIZE, &usual);
+    assert_string_equal(name, "memcpy");
+    ky_symbol_source_close(kernel);
+    assert_false(is_named_from_cache("ab12"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_cache_beyond_the_limit_on_file_size_is_not_written),
         cmocka_unit_test(the_cache_serves_every_boot_of_the_same_build_and_is_private),
         cmocka_unit_test(a_damaged_cache_is_passed_over_and_replaced),
         cmocka_unit_test(root_neither_trusts_nor_writes_another_user_s_cache),
