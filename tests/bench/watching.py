@@ -164,14 +164,18 @@ def rewind() -> Results:
     """A thread on each core adds up the time that is taken from it, by Kymo, its interrupts and
     the X server alike: with the dashboard, its graphs full, and Rewind on, less the same without
     Kymo."""
-    with screen():
-        before = figures_of(PROGRAMS / "busy", SECONDS / 2)["lost_percent"]
+    with screen() as server:
+        before = figures_of(PROGRAMS / "busy", SECONDS)["lost_percent"]
         with dashboard(rewinds=True) as kymo:
             figures_of(PROGRAMS / "busy", FILLING_SECONDS)
-            start_ms = kymo.cpu_ms()
-            during = figures_of(PROGRAMS / "busy", SECONDS * 2)["lost_percent"]
-            own = (kymo.cpu_ms() - start_ms) / (SECONDS * 2 * 10 * os.cpu_count())
-        after = figures_of(PROGRAMS / "busy", SECONDS / 2)["lost_percent"]
-    yield Figure("In all", "% of the machine", during - (before + after) / 2, limit=1)
-    yield Figure("Taken without Kymo", "% of the machine", (before + after) / 2)
+            with Program(PROGRAMS / "busy", SECONDS * 2) as busy:
+                rates = cpu_rates([kymo, server], SECONDS * 2)
+                during = float(busy.stdout.read().split()[1])
+        after = figures_of(PROGRAMS / "busy", SECONDS)["lost_percent"]
+    own, servers = (rate / 10 / os.cpu_count() for rate in rates)
+    # Noise may hide the interrupts' share, but must not make up for the CPU time that was used.
+    in_all = max(during - (before + after) / 2, own + servers)
+    yield Figure("In all", "% of the machine", in_all, limit=1)
     yield Figure("Kymo's own CPU", "% of the machine", own)
+    yield Figure("The X server's CPU", "% of the machine", servers)
+    yield Figure("Noise: before against after", "% of the machine", abs(before - after))
