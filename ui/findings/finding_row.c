@@ -98,7 +98,8 @@ static void keep_options_whole(const char *text, PangoAttrList *attributes)
 
 static void keep_units_with_numbers(const char *text, PangoAttrList *attributes)
 {
-    g_autoptr(GRegex) regex = g_regex_new("[0-9] ([mµn]?s|min|[kKMGT]i?B)\\b", 0, 0, NULL);
+    g_autoptr(GRegex) regex =
+        g_regex_new("[0-9] ([mµn]?s|min|[kKMGT]i?B)\\b|pid [0-9]", 0, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     int start, end;
     for (g_regex_match(regex, text, 0, &match);

@@ -77,29 +77,37 @@ static void add_share(GArray *tasks, KyMap *places, KyTaskShare share)
 /* Threads that would read 0.0% only push other processes out of view. */
 static const double least_thread_percent = 0.05;
 
+/* Not both sides: a spike that outlasts the selection would then count as usual. */
+static KyTimeRange find_usual_range(const KyStretch *stretch)
+{
+    return stretch->from_ns >= KY_NS_PER_SECOND
+               ? (KyTimeRange){0, stretch->from_ns}
+               : (KyTimeRange){stretch->to_ns, stretch->trace->summary.duration_ns};
+}
+
 /* The rows of the table `threads` are the trace's. */
-static GArray *list_tasks(const KyStretch *stretch, const KyTable *selected, const KyTable *whole)
+static GArray *list_tasks(const KyStretch *stretch, const KyTable *selected, const KyTable *usual)
 {
     const KyTrace *trace = stretch->trace;
-    const size_t cpu_column = ky_schema_column(whole->schema, "cpu_ms");
+    const size_t cpu_column = ky_schema_column(usual->schema, "cpu_ms");
     const gint64 selected_ns = stretch->to_ns - stretch->from_ns;
-    const gint64 rest_ns = trace->summary.duration_ns - selected_ns;
+    const KyTimeRange rest = find_usual_range(stretch);
+    const gint64 rest_ns = rest.to_ns - rest.from_ns;
     GArray *tasks = g_array_new(FALSE, FALSE, sizeof(KyTaskShare));
     KyMap places = {0};
-    for (guint32 row = 0; row < whole->row_count; row++) {
+    for (guint32 row = 0; row < selected->row_count; row++) {
         const KyTraceThread *thread = &trace->threads.items[row];
-        const KyCell whole_ns = ky_table_cell(whole, row, cpu_column);
-        if (thread->tid == 0 || thread->process == KY_NONE || whole_ns <= 0)
+        const KyCell cpu_ns = MAX(ky_table_cell(selected, row, cpu_column), 0);
+        const KyCell usual_ns = MAX(ky_table_cell(usual, row, cpu_column), 0);
+        if (thread->tid == 0 || thread->process == KY_NONE || (cpu_ns == 0 && usual_ns == 0))
             continue;
         const KyTraceProcess *process = &trace->processes.items[thread->process];
-        const KyCell cpu_ns = MAX(ky_table_cell(selected, row, cpu_column), 0);
         const char *process_name = ky_trace_text(trace, process->name);
-        KyTaskShare share = {
-            {process->pid, thread->tid},
-            thread->name ? ky_trace_text(trace, thread->name) : process_name,
-            process_name,
-            percent_of(cpu_ns, selected_ns),
-            rest_ns < KY_NS_PER_SECOND ? NAN : percent_of(MAX(whole_ns - cpu_ns, 0), rest_ns)};
+        KyTaskShare share = {{process->pid, thread->tid},
+                             thread->name ? ky_trace_text(trace, thread->name) : process_name,
+                             process_name,
+                             percent_of(cpu_ns, selected_ns),
+                             rest_ns < KY_NS_PER_SECOND ? NAN : percent_of(usual_ns, rest_ns)};
         add_share(tasks, &places, share);
         share.id.tid = KY_ID_UNKNOWN;
         share.name = process_name;
@@ -119,10 +127,10 @@ GArray *ky_digest_list_tasks(const KyDigest *digest, const KyCancel *cancel)
     const KyStretch *stretch = digest->stretch;
     KyTable *selected =
         open_threads(stretch, (KyTimeRange){stretch->from_ns, stretch->to_ns}, cancel);
-    KyTable *whole = open_threads(stretch, KY_ALL_TIME, cancel);
-    GArray *tasks = selected && whole ? list_tasks(stretch, selected, whole) : NULL;
+    KyTable *usual = open_threads(stretch, find_usual_range(stretch), cancel);
+    GArray *tasks = selected && usual ? list_tasks(stretch, selected, usual) : NULL;
     ky_table_free(selected);
-    ky_table_free(whole);
+    ky_table_free(usual);
     return tasks;
 }
 

@@ -13,7 +13,7 @@ static const char *remedy_for_stacks(const KyLiveSituation *situation)
     if (situation->is_refused)
         return situation->can_get_rights ? "Use Get Rights before the next one"
                                          : "Get the rights that “kymo doctor” names";
-    return "Select a stretch where the graph is underlined";
+    return "Select the next one while stacks still reach it";
 }
 
 static const char *remedy_for_waits(const KyLiveSituation *situation)
@@ -25,7 +25,7 @@ static const char *remedy_for_waits(const KyLiveSituation *situation)
     if (!situation->traces_waits)
         return "Turn on Trace Waits before the next one";
     return situation->has_waits ? "Record with the profile `waits`"
-                                : "Select a later one, which has waits";
+                                : "Select the next one while waits still reach it";
 }
 
 /* What Rewind itself can do about a step that asks for another recording, or NULL. */

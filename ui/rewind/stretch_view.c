@@ -66,8 +66,9 @@ static void show_flame_title(KyStretchView *self, KyTaskId task)
                                share        ? name
                                : is_partial ? "your own processes"
                                             : "all processes");
-    if (share && task.pid != KY_ID_OUTSIDE)
-        g_string_append_printf(title, " (%u)", task.tid == KY_ID_UNKNOWN ? task.pid : task.tid);
+    const guint32 id = task.tid == KY_ID_UNKNOWN ? task.pid : task.tid;
+    if (share && task.pid != KY_ID_OUTSIDE && id < KY_ID_OUTSIDE)
+        g_string_append_printf(title, " (%u)", id);
 
     if (stretch && (stretch->stacks_to_ns - stretch->stacks_from_ns) <
                        (stretch->to_ns - stretch->from_ns) / 100 * 95) {

@@ -15,7 +15,7 @@ static const KyTableViewColumn columns[COLUMN_COUNT] = {
     [CPU] = {"CPU", KY_CELL_PERCENT, KY_MEASURE_PERCENT, .width_chars = 6,
              .tooltip = "In the selection, of one core"},
     [USUAL] = {"Usual", KY_CELL_NUMBER, KY_MEASURE_PERCENT, .width_chars = 6,
-               .tooltip = "In the time around the selection, of one core"},
+               .tooltip = "In the time before the selection, or else after it, of one core"},
 };
 
 typedef struct {
@@ -54,7 +54,7 @@ static double number_of(const KyTaskShare *share, int column)
     const guint32 id = is_process(share) ? share->id.pid : share->id.tid;
     return column == CPU         ? share->percent
            : column == USUAL     ? share->usual_percent
-           : id == KY_ID_OUTSIDE ? NAN
+           : id >= KY_ID_OUTSIDE ? NAN /* sums such as [other threads] too */
                                  : (double)id;
 }
 
