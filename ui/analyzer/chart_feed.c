@@ -164,14 +164,27 @@ void ky_chart_feed_lanes(KyChart *chart, const KyLanes *lanes)
                                             .arrow_count = lanes->wake_ups.count});
 }
 
+/* Where there are too many, those that begin close together share a band. */
 void ky_chart_feed_losses(KyChart *chart, const KyTrace *trace)
 {
-    const gsize count = MIN(trace->losses.count, MOST_LOSS_BANDS);
-    g_autofree KyChartWarning *bands = ky_alloc(count, sizeof *bands);
-    for (gsize i = 0; i < count; i++) {
+    const gboolean is_crowded = trace->losses.count > MOST_LOSS_BANDS;
+    const int64_t slot_ns = MAX(trace->summary.duration_ns, 0) / MOST_LOSS_BANDS + 1;
+    g_autofree KyChartWarning *bands = ky_alloc(MOST_LOSS_BANDS, sizeof *bands);
+    g_autofree gsize *places = ky_alloc(MOST_LOSS_BANDS, sizeof *places); /* by slot, from 1 */
+    gsize count = 0;
+    for (gsize i = 0; i < trace->losses.count; i++) {
         const KyTraceLoss *loss = &trace->losses.items[i];
-        bands[i] = (KyChartWarning){loss->from_ns, loss->to_ns,
-                                    loss->cause == KY_LOSS_GAP ? "Not recorded" : "Events lost"};
+        const gsize slot =
+            is_crowded ? (gsize)CLAMP(loss->from_ns / slot_ns, 0, MOST_LOSS_BANDS - 1) : i;
+        if (places[slot] == 0) {
+            bands[count] =
+                (KyChartWarning){loss->from_ns, loss->to_ns,
+                                 loss->cause == KY_LOSS_GAP ? "Not recorded" : "Events lost"};
+            places[slot] = ++count;
+        }
+        KyChartWarning *band = &bands[places[slot] - 1];
+        band->start_ns = MIN(band->start_ns, loss->from_ns);
+        band->end_ns = MAX(band->end_ns, loss->to_ns);
     }
     ky_chart_set_warnings(chart, bands, count);
 }

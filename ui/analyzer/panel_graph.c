@@ -51,6 +51,25 @@ gboolean ky_panel_shows_flame(const KyPanel *self)
     return self->flame && self->view.layout != KY_LAYOUT_TABLE;
 }
 
+/* A single row's key is not that of its series, which is the hash of its path. */
+static void emphasize_single_rows(KyPanel *self, GtkBitset *selection, gboolean *emphasized)
+{
+    enum { MOST_ROWS = 200 };
+    const KyOutline *outline = ky_outline_model_get_outline(self->model);
+    const guint count = outline ? (guint)MIN(gtk_bitset_get_size(selection), MOST_ROWS) : 0;
+    for (guint nth = 0; nth < count; nth++) {
+        const guint row = gtk_bitset_get_nth(selection, nth);
+        if (row >= ky_outline_row_count(outline))
+            break;
+        KyRowPath path;
+        ky_outline_path(outline, row, &path);
+        const uint64_t key = ky_row_path_hash(&path);
+        ky_row_path_clear(&path);
+        for (gsize i = 0; i < self->plot->series.count; i++)
+            emphasized[i] |= self->plot->series.items[i].key == key;
+    }
+}
+
 void ky_panel_draw_plot(KyPanel *self)
 {
     const KyPlotData *plot = self->plot;
@@ -63,6 +82,8 @@ void ky_panel_draw_plot(KyPanel *self)
             ky_pivot_model_find_row(KY_PIVOT_MODEL(self->model), plot->series.items[i].key);
         emphasized[i] = row != KY_PIVOT_NONE && gtk_bitset_contains(selection, (guint)row);
     }
+    if (self->view.query.keys.count == 0)
+        emphasize_single_rows(self, selection, emphasized);
     ky_chart_feed_plot(self->chart, ky_chart_set_data, plot, self->styles, emphasized);
 }
 
