@@ -20,7 +20,7 @@ GArray *ky_flame_list_nodes(const KyFlame *flame, KyFlameFilter *is_left_out)
     const KyFlameGraphNode root = {"All", .weight = ky_weight_value(weighing, flame->total)};
     if (count > 0)
         g_array_append_val(nodes, root);
-    g_autofree int *places = g_new(int, count); /* of each node, or else of its parent */
+    g_autofree int *places = ky_alloc(count, sizeof *places); /* of each node, or of its parent */
     for (gsize i = 0; i < count; i++) {
         const KyFlameNode *node = &flame->nodes.items[i];
         const int parent = node->parent == KY_NONE ? 0 : places[node->parent];
