@@ -93,7 +93,8 @@ static bool make_buffers(KyPerfRelay *relay, KyError *error)
     const KyPerfSession *session = relay->session;
     size_t bytes = USUAL_BUFFER_BYTES;
     if (session->is_background && session->buffers.count > 1)
-        bytes = KY_MAX(session->buffers.items[1].data_bytes, SMALLEST_BUFFER_BYTES);
+        bytes =
+            KY_MAX(KY_MIN(session->buffers.items[1].data_bytes, bytes / 2), SMALLEST_BUFFER_BYTES);
     while (bytes > SMALLEST_BUFFER_BYTES && bytes * session->cpus.count > ALL_BUFFERS_BYTES)
         bytes /= 2;
     for (size_t i = 0; i < session->buffers.count; i++) {

@@ -8,7 +8,7 @@
 #define MIB (1024 * KIB)
 #define ALL_BUFFERS_BYTES (256 * MIB)
 
-#define BACKGROUND_EVENT_BYTES (4 * MIB)
+#define BACKGROUND_EVENT_BYTES (16 * MIB)
 #define ALL_BACKGROUND_BYTES (64 * MIB)
 
 #define LARGEST_COPY_BYTES (60 * KIB) /* its record must stay under 64 KiB */

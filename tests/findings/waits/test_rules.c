@@ -36,6 +36,19 @@ TEST(a_wait_for_a_lock_names_both_sides_and_keeps_to_the_range)
     assert_string_equal(findings_between(800, 2000), "");
 }
 
+TEST(a_wait_that_a_loss_cuts_is_known_by_the_unlock_that_ends_it)
+{
+    ui_is_held(NULL, BY_NOBODY);
+    indexer_works();
+    happens(550, OTHER,
+            (KyEvent){.type = KY_EVENT_LOSS, .loss = {KY_LOSS_KERNEL_BUFFER, 9, TICKS(545)}}, NULL);
+    happens(799, INDEXER, (KyEvent){.type = KY_EVENT_READY, .ready = {UI}},
+            "run>pthread_mutex_unlock");
+    assert_contains(findings_between(0, NEVER),
+                    "`ui` waited 249 ms for a lock. It was woken by `indexer`, which spent that "
+                    "time in `rebuild`.");
+}
+
 TEST(a_chain_is_told_once_from_its_victim)
 {
     ui_is_held(LOCKING, LOADER);
@@ -370,6 +383,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         PLAY_TEST(a_wait_for_a_lock_names_both_sides_and_keeps_to_the_range),
+        PLAY_TEST(a_wait_that_a_loss_cuts_is_known_by_the_unlock_that_ends_it),
         PLAY_TEST(a_chain_is_told_once_from_its_victim),
         PLAY_TEST(a_chain_that_comes_back_to_its_victim_ends),
         PLAY_TEST(a_waker_may_have_had_no_processor),

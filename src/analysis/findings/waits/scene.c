@@ -162,9 +162,14 @@ KyWait ky_scene_wait(KyScene *scene, uint32_t position)
     wait.wake_up = &trace->wake_ups.items[run->wake_up];
     const KyTraceLabel *waker =
         wait.wake_up->label == KY_NONE ? NULL : &trace->labels.items[wait.wake_up->label];
+    const uint32_t waker_signs = ky_stack_signs(&scene->stacks, wait.wake_up->stack);
+
+    /* A wait from before the trace or a loss has no stack, but its end can show a lock. */
+    if (wait.kind == KY_WAIT_IS_OTHER && run->span.stack == KY_NONE && waker_signs & KY_SIGN_UNLOCK)
+        wait.kind = KY_WAIT_IS_LOCK;
+
     /* A child's end is a signal to its parent. */
-    const bool is_signalled = wait.kind != KY_WAIT_IS_JOIN &&
-                              ky_stack_signs(&scene->stacks, wait.wake_up->stack) & KY_SIGN_SIGNAL;
+    const bool is_signalled = wait.kind != KY_WAIT_IS_JOIN && waker_signs & KY_SIGN_SIGNAL;
     if (is_signalled)
         wait.signs |= KY_SIGN_SIGNAL;
     else if (waker && waker->tid != 0 && waker->thread != wait.thread)

@@ -41,6 +41,8 @@ static const struct {
     {KY_SIGN_SIGNAL, {"signal_wake_up", "complete_signal", "zap_other_threads"}},
     {KY_SIGN_TIMER, {"process_timeout", "hrtimer_wakeup"}},
     {KY_SIGN_EXIT, {"do_exit", "PspExitThread"}},
+    {KY_SIGN_UNLOCK, {"pthread_mutex_unlock", "pthread_rwlock_unlock", "lll_lock_wake",
+                      "LeaveCriticalSection", "ReleaseSRWLock"}},
     {IS_TIMED_CONDITION, {"pthread_cond_timedwait"}},
 };
 /* clang-format on */

@@ -17,9 +17,10 @@ typedef enum {
     KY_SIGN_FAULT = 1 << 10,
     KY_SIGN_SWAP = 1 << 11,
     KY_SIGN_UNAWAITED = 1 << 12, /* of a disk request that its thread does not wait for */
-    KY_SIGN_SIGNAL = 1 << 13,    /* these three are of a wake-up */
+    KY_SIGN_SIGNAL = 1 << 13,    /* these four are of a wake-up */
     KY_SIGN_TIMER = 1 << 14,
     KY_SIGN_EXIT = 1 << 15,
+    KY_SIGN_UNLOCK = 1 << 16,
 } KySign;
 
 /* Remembers what it has read. Set the first two, and zero the rest. */
