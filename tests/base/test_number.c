@@ -71,7 +71,7 @@ TEST(a_tick_scale_agrees_with_its_clock)
     uint64_t seed = 3;
     for (size_t round = 0; round < 80000; round++) {
         const KyClock clock = {frequencies[round % KY_COUNT_OF(frequencies)],
-                               round % 3 == 0 ? INT64_MIN : 12345};
+                               round % 3 == 0 ? INT64_MIN : 12345, 0};
         const KyTickScale scale = ky_tick_scale(&clock);
         const uint64_t bits =
             (uint64_t)ky_test_random(&seed, UINT32_MAX) << 33 ^ ky_test_random(&seed, UINT32_MAX);
