@@ -48,8 +48,8 @@ static void switches(int64_t time_ms, uint32_t tid, KySwitch context_switch, con
 
 static void maps(int64_t time_ms, KyPhase phase, uint32_t pid, uint64_t base, const char *path)
 {
-    happens(time_ms, 0,
-            (KyEvent){.type = KY_EVENT_MAPPING, .mapping = {pid, base, base, 0, "ab"}}, NULL);
+    happens(time_ms, 0, (KyEvent){.type = KY_EVENT_MAPPING, .mapping = {pid, base, base, 0, "ab"}},
+            NULL);
     happens(time_ms, 0,
             (KyEvent){.type = KY_EVENT_IMAGE, .image = {phase, pid, base, 0x1000, .path = path}},
             NULL);
