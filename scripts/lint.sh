@@ -45,10 +45,19 @@ lint_quickly() {
     write_tidy_commands build-windows
 }
 
+# The portable build has compiled the rest.
+compile_what_only_the_full_windows_build_has() {
+    local objects
+    mapfile -t objects < <(paste build-windows-gui/tidy/{sources,objects} |
+        awk 'NR == FNR { built[$1]; next } !($1 in built) { print $2 }' build-windows/tidy/sources -)
+    compile build-windows-gui "${objects[@]}"
+}
+
 # It changes no folder that the tests use, so it can run beside them.
 lint_slowly() {
-    build_windows_gui
+    configure_with_toolchain build-windows-gui borrow_libraries.py
     write_tidy_commands build-windows-gui
+    compile_what_only_the_full_windows_build_has
     tidy
 }
 

@@ -28,7 +28,8 @@ build_suite() {
 }
 
 build_for_linux() {
-    build_with_tests build ${CI:+-Dwerror=true} # as lint will, which would compile it all again
+    # Warnings are errors as for lint, which would compile it all again. No test reads variables.
+    build_with_tests build ${CI:+-Dwerror=true -Dc_args=-fno-var-tracking}
 
     # Unoptimised, these build in less than half the time.
     local options=(-Dgui=disabled -Dtests=enabled -Doptimization=0 -Ddebug=false)
@@ -39,11 +40,10 @@ build_for_linux() {
 }
 
 install_the_rest_and_build_for_windows() {
-    install_packages test windows wine winelib
+    install_packages test windows wine
     unpack_servers
     install_consumers
-    build_with_tests build-windows
-    build_window_for_wine
+    build_with_tests build-windows ${CI:+-Ddebug=false}
 }
 
 # Installing keeps one core busy at most, so most of it goes on while the other compiles.
@@ -83,7 +83,7 @@ test_everything() {
     cat "$wine_log"
 
     local alone=(--no-rebuild --suite alone --logbase alone)
-    test_in build-windows "${alone[@]}" || status=1
+    test_in build-windows "${alone[@]}" --no-suite gui || status=1
     test_in build "${alone[@]}" || status=1
     ((status == 0)) || echo "dev: tests failed; see above" >&2
     return "$status"

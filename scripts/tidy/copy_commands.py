@@ -1,6 +1,7 @@
 """Copies a build's compile commands for clang-tidy, into its folder `tidy`.
 
-Usage: copy_commands.py FOLDER. It also lists the sources there, in the file `sources`.
+Usage: copy_commands.py FOLDER. It also lists the sources there, in the file `sources`, and
+what each is compiled to in `objects`.
 """
 
 import json
@@ -10,6 +11,7 @@ from pathlib import Path
 
 CHANGES = [
     (r" -fpch-preprocess| -include toolkit\.h", ""),  # clang cannot read gcc's precompiled headers
+    (r" -fno-var-tracking", ""),
     (r" -O[1-3]\b", ""),  # the C library's headers then define fewer functions
     (r"-D_X86INTRIN_H_INCLUDED", "-D__X86INTRIN_H"),  # clang's name for that guard
 ]
@@ -25,6 +27,7 @@ def main():
     (build / "tidy").mkdir(exist_ok=True)
     (build / "tidy/compile_commands.json").write_text(json.dumps(list(entries.values())))
     (build / "tidy/sources").write_text("".join(f"{f.removeprefix('../')}\n" for f in entries))
+    (build / "tidy/objects").write_text("".join(f"{e['output']}\n" for e in entries.values()))
 
 
 main()

@@ -85,6 +85,7 @@ class Recordings(mergetest.Case):
         rows = self.report(OUT, "processes", "--where", "process = spin")
         self.assertEqual([row["end_ms"] is not None for row in rows], [True] * 3)
 
+    @kymotest.despite_the_host
     def test_a_range_reports_as_it_did_in_the_whole(self):
         self.spin(30, "steady=100", "light=30")
         span = ("--from", "0.25s", "--to", "0.55s")
