@@ -22,10 +22,10 @@ void ky_counters_add_basic(KyStrings *paths)
         "\\PhysicalDisk(_Total)\\Disk Write Bytes/sec",
         "\\Network Interface(_Total)\\Bytes Received/sec",
         "\\Network Interface(_Total)\\Bytes Sent/sec",
-        KY_GROWING_PATH,
     };
     for (size_t i = 0; i < KY_COUNT_OF(basic); i++)
         ky_strings_add(paths, basic[i]);
+    ky_strings_add(paths, KY_GROWING_PATH);
 }
 
 bool ky_counters_describe(size_t index, KyCounterInfo *info)

@@ -96,7 +96,7 @@ static void feed_graph(KyCounterPane *self, guint count, gint64 since_ns)
         items[i] = (KySeriesItem){row->series.key,
                                   row->series.path,
                                   row->series.unit,
-                                  row->series.history,
+                                  .history = row->series.history,
                                   .has_style = TRUE,
                                   .style = row->style,
                                   .is_highlighted = is_highlighted(self, row),

@@ -11,14 +11,14 @@ typedef struct {
     guint64 key; /* a series keeps its colour for as long as this stays listed */
     const char *name;
     KyCounterUnit unit;
-    const KyHistory *history; /* borrowed until the next replacement; NULL for no data */
     gboolean has_ended;
+    const KyHistory *history; /* borrowed until the next replacement; NULL for no data */
 
     gboolean has_style; /* or the list picks one */
     guint style;
     gboolean is_highlighted;
-    double scale;        /* of the value in its own unit; 0 for none */
     int width;           /* 0 for the usual */
+    double scale;        /* of the value in its own unit; 0 for none */
     const char *caption; /* optional: see KyGraphSeries */
 } KySeriesItem;
 
