@@ -197,7 +197,9 @@ static void start_up(GtkApplication *application)
     gtk_css_provider_load_from_resource(style, KY_RESOURCE("style.css"));
     gtk_style_context_add_provider_for_display(gdk_display_get_default(), GTK_STYLE_PROVIDER(style),
                                                GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
-    gtk_window_set_default_icon_name(KY_APPLICATION_ID);
+
+    /* It is drawn in advance, since the libraries that read SVG take 9 MB. */
+    gtk_window_set_default_icon_name("kymo-window");
     ky_desktop_watch_for_end(close_windows, application);
 }
 

@@ -24,7 +24,8 @@ struct _KyLiveWindow {
     GMenu *main_menu, *recording_menu, *recent_menu, *pages_menu, *machine_menu;
     KyRecordButton *record_button;
     KyBanner *banner;
-    GtkLabel *status_label, *toast;
+    GtkLabel *toast;
+    GtkInscription *status_text; /* a label's every change would lay the window out again */
 
     KyDashboard *dashboard;
     KyRecordJob *job;
@@ -57,7 +58,7 @@ static void show_status(KyLiveWindow *self)
         g_autofree char *own = ky_measure_format_steady(KY_MEASURE_PERCENT, own_percent);
         g_string_append_printf(status, " · Kymo uses %s of a core", own);
     }
-    gtk_label_set_text(self->status_label, status->str);
+    gtk_inscription_set_text(self->status_text, status->str);
 }
 
 static void show_bands(KyLiveWindow *self)
@@ -167,11 +168,30 @@ static void focus_filter(GSimpleAction *action G_GNUC_UNUSED, GVariant *paramete
         gtk_widget_activate_action(gtk_widget_get_first_child(page), "page.find", NULL);
 }
 
+/* GTK styles and measures what is visible, and loads its icons, also on a page that is behind. */
+static void hide_pages_behind(KyLiveWindow *self)
+{
+    for (GtkWidget *page = gtk_widget_get_first_child(GTK_WIDGET(self->pages)); page;
+         page = gtk_widget_get_next_sibling(page)) {
+        GtkWidget *content = gtk_widget_get_first_child(page);
+        if (content && page != gtk_stack_get_visible_child(self->pages))
+            gtk_widget_hide(content);
+    }
+}
+
+static void show_page_in_front(KyLiveWindow *self)
+{
+    GtkWidget *page = gtk_stack_get_visible_child(self->pages);
+    if (page && gtk_widget_get_first_child(page))
+        gtk_widget_show(gtk_widget_get_first_child(page));
+}
+
 /* The Traces page has the banner's buttons itself, with the same keys. */
 static void follow_page(KyLiveWindow *self)
 {
     const gboolean shows_traces =
         gtk_stack_get_visible_child(self->pages) == GTK_WIDGET(self->traces);
+    show_page_in_front(self);
     ky_banner_set_offers_buttons(self->banner, !shows_traces);
     if (self->dashboard)
         show_status(self);
@@ -274,7 +294,7 @@ static void ky_live_window_class_init(KyLiveWindowClass *class)
     gtk_widget_class_bind_template_child(widget, KyLiveWindow, recent_menu);
     gtk_widget_class_bind_template_child(widget, KyLiveWindow, record_button);
     gtk_widget_class_bind_template_child(widget, KyLiveWindow, banner);
-    gtk_widget_class_bind_template_child(widget, KyLiveWindow, status_label);
+    gtk_widget_class_bind_template_child(widget, KyLiveWindow, status_text);
 }
 
 static void ky_live_window_init(KyLiveWindow *self)
@@ -300,5 +320,6 @@ GtkWindow *ky_live_window_new(GtkApplication *application, const char *host)
                        host ? "That machine cannot be watched" : "This machine cannot be watched",
                        cause, NULL);
     }
+    hide_pages_behind(self);
     return GTK_WINDOW(self);
 }

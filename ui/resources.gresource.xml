@@ -13,5 +13,7 @@
     <file>text_list.ui</file>
     <file>traces_page.ui</file>
     <file alias="icons/scalable/apps/org.kymo.Kymo.svg">icons/org.kymo.Kymo.svg</file>
+    <file alias="icons/48x48/apps/kymo-window.png">icons/window-48.png</file>
+    <file alias="icons/96x96/apps/kymo-window.png">icons/window-96.png</file>
   </gresource>
 </gresources>
