@@ -34,10 +34,10 @@ static void run(gpointer data, gpointer unused G_GNUC_UNUSED)
 static GThreadPool *pool_for(KyJobPace pace)
 {
     static GThreadPool *pools[KY_JOB_BLOCKING + 1];
+    if (pools[pace])
+        return pools[pace];
     const int thread_counts[] = {CLAMP((int)g_get_num_processors(), 2, 8), 1, 1, -1};
-    if (!pools[pace])
-        pools[pace] =
-            g_thread_pool_new(run, NULL, thread_counts[pace], pace == KY_JOB_RECURRING, NULL);
+    pools[pace] = g_thread_pool_new(run, NULL, thread_counts[pace], pace == KY_JOB_RECURRING, NULL);
     return pools[pace];
 }
 

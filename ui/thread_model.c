@@ -203,9 +203,20 @@ KyThreadModel *ky_thread_model_new(KyDashboard *dashboard, GtkWidget *page)
     return self;
 }
 
+static gboolean differs_from(gpointer tid, gpointer name, gpointer hottest)
+{
+    return g_strcmp0(name, g_hash_table_lookup(hottest, tid)) != 0;
+}
+
+static gboolean are_same(GHashTable *one, GHashTable *other)
+{
+    return one == other || (one && other && g_hash_table_size(one) == g_hash_table_size(other) &&
+                            !g_hash_table_find(one, differs_from, other));
+}
+
 void ky_thread_model_set_hottest(KyThreadModel *self, GHashTable *hottest)
 {
-    if (hottest == self->hottest)
+    if (are_same(hottest, self->hottest))
         return;
     g_clear_pointer(&self->hottest, g_hash_table_unref);
     self->hottest = hottest ? g_hash_table_ref(hottest) : NULL;

@@ -46,7 +46,7 @@ static void measure(const char *name, size_t core_count, int switches, int birth
     time_selection(&machine, "all that is held", seconds - reach, seconds);
     time_selection(&machine, "since the start", 0, seconds);
     const double start_ms = now_ms();
-    ky_stretch_free(machine_recent(&machine, 5));
+    ky_stretch_free(machine_recent(&machine, 5, true));
     printf("  the live view's 5 s    load %4.1f ms\n", now_ms() - start_ms);
     machine_clear(&machine);
     free(loads);

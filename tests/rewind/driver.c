@@ -139,7 +139,7 @@ static void obey(const char *verb, char *rest)
     } else if (strcmp(verb, "select") == 0) {
         load(ky_stretch_request_new(rewinder, monitor, first_ns, second_ns), true, asked);
     } else if (strcmp(verb, "recent") == 0) {
-        load(ky_stretch_request_recent(rewinder, first_ns), false, asked);
+        load(ky_stretch_request_recent(rewinder, first_ns, true), false, asked);
     } else if (strcmp(verb, "save") == 0 && stretch) {
         ky_stretch_save(stretch, path, false, &error);
     } else {

@@ -236,11 +236,12 @@ KyStretch *machine_select(Machine *machine, double from, double to)
                                              llround(to * 1e9)));
 }
 
-KyStretch *machine_recent(Machine *machine, double seconds)
+KyStretch *machine_recent(Machine *machine, double seconds, bool with_stacks)
 {
     KyStretchRequest *request = KY_NEW(KyStretchRequest);
     *request = (KyStretchRequest){.tape = ky_tape_ref(machine->tape),
                                   .past.clock = machine_clock,
-                                  .recent_ticks = machine_ticks(seconds) - machine_ticks(0)};
+                                  .recent_ticks = machine_ticks(seconds) - machine_ticks(0),
+                                  .omits_stacks = !with_stacks};
     return load_take(request);
 }

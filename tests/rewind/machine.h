@@ -38,4 +38,4 @@ int64_t machine_ticks(double seconds);
 
 /* NULL if nothing is known. */
 KyStretch *machine_select(Machine *machine, double from, double to);
-KyStretch *machine_recent(Machine *machine, double seconds);
+KyStretch *machine_recent(Machine *machine, double seconds, bool with_stacks);

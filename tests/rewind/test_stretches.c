@@ -266,15 +266,18 @@ TEST(waits_stay_after_they_are_turned_off)
 TEST(the_live_view_gets_only_the_last_seconds_of_what_still_runs)
 {
     machine_start_tape(&machine, KY_SCOPE_MACHINE, 8 * MIB);
-    assert_null(machine_recent(&machine, 3));
+    assert_null(machine_recent(&machine, 3, true));
     machine_run_until(&machine, 42);
-    stretch = machine_recent(&machine, 3);
-    assert_sampled("function = job.0+0x100", 2000);
-    assert_sampled("function = server.0+0x100", 1500);
-    assert_int_equal(stretch->trace->processes.count, 2);
-    ky_stretch_free(stretch);
+    for (int with_stacks = 0; with_stacks < 2; with_stacks++) {
+        stretch = machine_recent(&machine, 3, with_stacks);
+        assert_sampled("function = job.0+0x100", 2000);
+        assert_sampled("function = server.0+0x100", 1500);
+        assert_int_equal(stretch->trace->processes.count, 2);
+        assert_int_equal(stretch->trace->samples.items[0].has_stack, with_stacks);
+        ky_stretch_free(stretch);
+    }
     machine_run_until(&machine, 44);
-    stretch = machine_recent(&machine, 3);
+    stretch = machine_recent(&machine, 3, true);
     assert_int_equal(stretch->trace->samples.count, 150);
 }
 

@@ -23,7 +23,7 @@ struct _KyLiveStacks {
     KyFlamePane *pane;
 
     KyTaskId selected; /* KY_EVERY_TASK if none is */
-    KyDigest *digest;
+    KyDigest *digest;  /* NULL unless the last look was at stacks, which the column does not need */
     gint64 asked_ns;
     KyJob *job;
 };
@@ -32,6 +32,7 @@ G_DEFINE_FINAL_TYPE(KyLiveStacks, ky_live_stacks, G_TYPE_OBJECT)
 
 typedef struct {
     KyStretchRequest *request; /* NULL to look at the digest again */
+    gboolean has_stacks, wants_hottest;
     KyDigest *digest;
     KyBreakdown breakdown;
     GHashTable *hottest;
@@ -47,7 +48,7 @@ static void look(gpointer data, const KyCancel *cancel)
     Look *work = data;
     if (work->request)
         work->digest = ky_digest_load(work->request, cancel, NULL);
-    if (work->request && work->digest)
+    if (work->wants_hottest && work->digest)
         work->hottest = ky_digest_find_hottest(work->digest, HOTTEST_NS, cancel);
     if (work->digest && is_thread(work->breakdown.task))
         work->breakdown = ky_digest_break_down(work->digest, work->breakdown.task, cancel);
@@ -58,8 +59,8 @@ static void show(gpointer owner, gpointer data)
     KyLiveStacks *self = owner;
     Look *work = data;
     ky_digest_unref(self->digest);
-    self->digest = ky_digest_ref(work->digest);
-    if (work->request)
+    self->digest = work->has_stacks ? ky_digest_ref(work->digest) : NULL;
+    if (work->wants_hottest)
         ky_thread_model_set_hottest(ky_overview_page_get_threads(self->page), work->hottest);
     if (work->breakdown.flame && work->breakdown.flame->total > 0) {
         ky_flame_pane_show(self->pane, work->breakdown.flame);
@@ -79,10 +80,14 @@ static void clear_look(gpointer data)
     g_clear_pointer(&work->hottest, g_hash_table_unref);
 }
 
+static KyTimeView *view_of(KyLiveStacks *self)
+{
+    return ky_dashboard_get_time_view(ky_rewinder_get_dashboard(self->rewinder));
+}
+
 static gboolean is_paused(KyLiveStacks *self)
 {
-    return ky_time_view_get_paused(
-        ky_dashboard_get_time_view(ky_rewinder_get_dashboard(self->rewinder)));
+    return ky_time_view_get_paused(view_of(self));
 }
 
 static void start_look(KyLiveStacks *self)
@@ -90,10 +95,12 @@ static void start_look(KyLiveStacks *self)
     static const KyJobKind kind = {look, show, clear_look, KY_JOB_RECURRING};
     Look *work = g_new0(Look, 1);
     work->breakdown.task = self->selected;
+    work->has_stacks = is_thread(self->selected) || is_paused(self);
+    work->wants_hottest = !is_paused(self);
     if (is_paused(self) && self->digest)
         work->digest = ky_digest_ref(self->digest);
     else
-        work->request = ky_rewinder_request_recent(self->rewinder, FLAME_NS);
+        work->request = ky_rewinder_request_recent(self->rewinder, FLAME_NS, work->has_stacks);
     self->asked_ns = ky_dashboard_get_now_ns(ky_rewinder_get_dashboard(self->rewinder));
     ky_job_start(&self->job, &kind, self, work);
 }
@@ -125,6 +132,13 @@ static void follow_rewinder(KyLiveStacks *self)
         show_absence(self);
     else if (!self->job && !is_paused(self) &&
              (is_thread(self->selected) || now_ns - self->asked_ns > RESTING_NS))
+        start_look(self);
+}
+
+/* A thread that is selected later in the pause gets the stacks of its beginning. */
+static void follow_pause(KyLiveStacks *self)
+{
+    if (self->page && is_paused(self) && !self->digest && is_sampling(self))
         start_look(self);
 }
 
@@ -171,6 +185,8 @@ void ky_live_stacks_attach(KyOverviewPage *page, KyRewinder *rewinder)
     g_signal_connect_object(rewinder, "changed", G_CALLBACK(follow_rewinder), self,
                             G_CONNECT_SWAPPED);
     g_signal_connect_object(self->table, "selection-changed", G_CALLBACK(follow_selection), self,
+                            G_CONNECT_SWAPPED);
+    g_signal_connect_object(view_of(self), "notify::paused", G_CALLBACK(follow_pause), self,
                             G_CONNECT_SWAPPED);
     g_signal_connect_object(page, "unrealize", G_CALLBACK(let_go), self, G_CONNECT_SWAPPED);
 }

@@ -163,10 +163,12 @@ KyStretchRequest *ky_rewinder_request(KyRewinder *self, gint64 from_ns, gint64 t
                                   to_ns);
 }
 
-KyStretchRequest *ky_rewinder_request_recent(KyRewinder *self, gint64 duration_ns)
+KyStretchRequest *ky_rewinder_request_recent(KyRewinder *self, gint64 duration_ns,
+                                             gboolean with_stacks)
 {
-    return ky_rewinder_has_stacks(self) ? ky_stretch_request_recent(self->rewind, duration_ns)
-                                        : NULL;
+    return ky_rewinder_has_stacks(self)
+               ? ky_stretch_request_recent(self->rewind, duration_ns, with_stacks)
+               : NULL;
 }
 
 static void get_property(GObject *object, guint id, GValue *value, GParamSpec *spec G_GNUC_UNUSED)

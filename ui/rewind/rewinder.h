@@ -28,4 +28,5 @@ gboolean ky_rewinder_is_full(KyRewinder *self);
 
 /* The caller frees them. The second is NULL while there are no stacks. */
 KyStretchRequest *ky_rewinder_request(KyRewinder *self, gint64 from_ns, gint64 to_ns);
-KyStretchRequest *ky_rewinder_request_recent(KyRewinder *self, gint64 duration_ns);
+KyStretchRequest *ky_rewinder_request_recent(KyRewinder *self, gint64 duration_ns,
+                                             gboolean with_stacks);

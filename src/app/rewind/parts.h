@@ -27,6 +27,7 @@ struct KyStretchRequest {
     KyPast past;
     KyTickSpan selection;
     int64_t recent_ticks; /* unless 0, this much before the tape's end is wanted instead */
+    bool omits_stacks;    /* of that */
 };
 
 /* Takes the tape, which may be NULL. */

@@ -3,6 +3,7 @@
 
 typedef struct {
     KySink sink;
+    bool with_stacks;
     KyQueue records;
     KyMap tids;   /* that were sampled */
     KyMap starts; /* by tid: when it began, or began another program */
@@ -14,7 +15,7 @@ static bool gather(KySink *sink, const KyRecord *record)
     Recent *recent = (Recent *)sink;
     const KyEventType type = ky_event_type(record);
     KyEvent event;
-    if (type == KY_EVENT_SAMPLE || type == KY_EVENT_STACK)
+    if (type == KY_EVENT_SAMPLE || (type == KY_EVENT_STACK && recent->with_stacks))
         ky_queue_push(&recent->records, record);
     if ((type != KY_EVENT_SAMPLE && type != KY_EVENT_THREAD) ||
         ky_event_decode(record, &recent->scratch, &event) != type)
@@ -62,9 +63,9 @@ static bool is_current(Recent *recent, const KyRecord *record)
            (!start || (int64_t)start->number <= event.time_ticks);
 }
 
-void ky_tape_play_recent(KyTape *tape, KyTickSpan span, KySink *sink)
+void ky_tape_play_recent(KyTape *tape, KyTickSpan span, bool with_stacks, KySink *sink)
 {
-    Recent recent = {.sink.put = gather};
+    Recent recent = {.sink.put = gather, .with_stacks = with_stacks};
     KyMap pids = {0};
     ky_flight_visit(tape->samples, span.from_ticks, span.to_ticks, &recent.sink);
     describe(tape, &recent, &pids, sink, span.from_ticks);

@@ -53,10 +53,11 @@ KyStretchRequest *ky_stretch_request_new(KyRewind *rewind, const KyMonitor *moni
     return request;
 }
 
-KyStretchRequest *ky_stretch_request_recent(KyRewind *rewind, int64_t duration_ns)
+KyStretchRequest *ky_stretch_request_recent(KyRewind *rewind, int64_t duration_ns, bool with_stacks)
 {
     KyStretchRequest *request = KY_NEW(KyStretchRequest);
     request->recent_ticks = 1;
+    request->omits_stacks = !with_stacks;
     if (rewind) {
         request->tape = ky_rewind_tape(rewind);
         request->past.clock = *ky_rewind_clock(rewind);

@@ -83,8 +83,10 @@ KyStretchRequest *ky_stretch_request_new(KyRewind *rewind, const KyMonitor *moni
                                          int64_t from_ns, int64_t to_ns);
 
 /* For the live view: the last seconds' samples of the processes that still run, and nothing else.
- * It is cheap enough to load every second, and is not for findings or saving. */
-KyStretchRequest *ky_stretch_request_recent(KyRewind *rewind, int64_t duration_ns);
+ * It is cheap enough to load every second, and is not for findings or saving. Without stacks it is
+ * much cheaper still, and each sample has only its own function. */
+KyStretchRequest *ky_stretch_request_recent(KyRewind *rewind, int64_t duration_ns,
+                                            bool with_stacks);
 
 void ky_stretch_request_free(KyStretchRequest *request); /* accepts NULL */
 

@@ -159,7 +159,7 @@ static bool load_recent(const KyStretchRequest *request, KyStretch *stretch, con
     set_times(stretch, &request->past.clock, span.from_ticks, span.to_ticks);
     set_selection(stretch, span, span);
     KyImporter *importer = begin_import(stretch->records);
-    ky_tape_play_recent(request->tape, span, ky_importer_sink(importer));
+    ky_tape_play_recent(request->tape, span, !request->omits_stacks, ky_importer_sink(importer));
     finish_import(importer, request->tape, stretch, cancel);
     return true;
 }

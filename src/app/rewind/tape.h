@@ -97,4 +97,4 @@ void ky_tape_copy(KyTape *tape, KyTickSpan span, KyTickSpan waits, KyTapeCopy *c
 void ky_tape_copy_clear(KyTapeCopy *copy);
 
 /* Puts in the sink the samples of the programs that run now, after a description of those. */
-void ky_tape_play_recent(KyTape *tape, KyTickSpan span, KySink *sink);
+void ky_tape_play_recent(KyTape *tape, KyTickSpan span, bool with_stacks, KySink *sink);
