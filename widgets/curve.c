@@ -97,6 +97,7 @@ static void sample_range(const Sampler *sampler, const KyGraphBucket *bucket)
     if (bucket->minimum == bucket->maximum && right - left >= curve->strips_per_pixel)
         return;
     Strips strips = find_strips(curve, left, right, MIN_RANGE_WIDTH);
+    curve->has_range = TRUE;
     const float minimum = bucket->minimum * sampler->factor;
     const float maximum = bucket->maximum * sampler->factor;
     for (int i = strips.first; i < strips.end; i++) {
@@ -113,6 +114,7 @@ void ky_curve_sample(KyCurve *curve, const KyGraphBucket *buckets, guint count, 
         curve->mean[i] = curve->minimum[i] = curve->maximum[i] = NAN;
         curve->floor[i] = 0;
     }
+    curve->has_range = FALSE;
 
     Sampler sampler = {curve, start_ns, curve->count / (double)(end_ns - start_ns), (float)factor};
     for (guint i = 0, first = 0; i < count; i++) {
@@ -144,7 +146,7 @@ void ky_curve_stack(KyCurve *curve, float *stack)
 static inline float height_of(const KyCurve *curve, double value)
 {
     /* In this order, both let a NAN through. */
-    const double fraction = MAX(0, (value - curve->low) / (curve->high - curve->low));
+    const double fraction = MAX(0, (value - curve->low) * (1 / (curve->high - curve->low)));
     return (float)(curve->area.y + curve->area.height * (1 - MIN(1, fraction)));
 }
 
@@ -216,7 +218,8 @@ void ky_curve_add_line(const KyCurve *curve, KyGeometry *geometry, GdkRGBA color
 {
     KyInk band = {.color = color};
     band.color.alpha *= 0.55f;
-    add_between(curve, geometry, band, curve->maximum, curve->minimum);
+    if (curve->has_range)
+        add_between(curve, geometry, band, curve->maximum, curve->minimum);
 
     const int count = curve->count;
     float *centre_tops = g_new(float, 4 * (gsize)count), *centre_bottoms = centre_tops + count;

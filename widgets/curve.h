@@ -15,6 +15,7 @@ typedef struct {
     int strips_per_pixel, count;
     float *mean, *minimum, *maximum; /* NAN where absent */
     float *floor;                    /* what a fill stands on */
+    gboolean has_range;              /* whether any strip has a minimum and a maximum */
 } KyCurve;
 
 KyCurve *ky_curve_new(GdkRectangle area, int scale);

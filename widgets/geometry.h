@@ -63,5 +63,13 @@ void ky_geometry_add_segment(KyGeometry *geometry, float x0, float y0, float x1,
 /* The ink that fills a series' bar or its part of a stack. */
 KyInk ky_ink_for_fill(GdkRGBA color, guint style);
 
-/* The software back end. Returns an image of just the area that has ink, or NULL if none has. */
-cairo_surface_t *ky_geometry_rasterize(const KyGeometry *geometry, GdkRectangle *area);
+/* What has ink. Under a line that stays high, most of that is one colour and needs no image. */
+typedef struct {
+    cairo_surface_t *image; /* the caller's; NULL if nothing has ink */
+    GdkRectangle area;      /* of the image */
+    GdkRectangle base;      /* right below it, and often without height */
+    GdkRGBA base_color;
+} KyRaster;
+
+/* The software back end. */
+KyRaster ky_geometry_rasterize(const KyGeometry *geometry);

@@ -92,10 +92,12 @@ static inline Extent measure_span(const KyPixelSpan *span)
     return extent;
 }
 
-static void draw_span(const KyPixelSpan *span, const Pixels *inks, int ink_count, Pixels *column)
+static void draw_span(const KyPixelSpan *span, const Pixels *inks, int ink_count, Pixels *column,
+                      int column_length)
 {
     const Extent extent = measure_span(span);
-    const int first = (int)extent.top / LANES, last = (int)extent.bottom / LANES;
+    const int first = (int)extent.top / LANES;
+    const int last = MIN((int)extent.bottom / LANES, column_length - 1);
     const int last_ragged = (int)extent.solid_top / LANES;
     const int solid_end = (int)extent.solid_bottom / LANES;
     for (int i = first, phase = ink_count > 1 ? first % ink_count : 0; i <= last; i++) {
@@ -173,6 +175,38 @@ static GdkRectangle find_inked_area(const KyGeometry *geometry)
                           ((int)ceilf(extent.bottom) + scale - 1) / scale - y};
 }
 
+/* The logical row from which the first layer alone fills the rest of the area evenly. */
+static int find_base_top(const KyGeometry *geometry, GdkRectangle area)
+{
+    const KyInkLayer *fill = &g_array_index(geometry->layers, KyInkLayer, 0);
+    const int scale = geometry->scale, bottom = area.y + area.height;
+    if (fill->ink.hatch || fill->span_count != (guint)(area.width * scale))
+        return bottom;
+    float top = 0;
+    for (guint i = 0; i < fill->span_count; i++) {
+        const Extent extent = measure_span(&geometry->spans[i]);
+        if ((int)geometry->spans[i].x != area.x * scale + (int)i ||
+            extent.solid_bottom < (float)(bottom * scale))
+            return bottom;
+        top = MAX(top, extent.solid_top);
+    }
+    for (guint i = fill->span_count; i < geometry->span_count; i++) {
+        const Extent extent = measure_span(&geometry->spans[i]);
+        top = MAX(top, extent.bottom);
+    }
+    return MAX(((int)ceilf(top) + scale - 1) / scale, area.y + 1);
+}
+
+/* As it is rounded in the image, so that no seam shows. */
+static GdkRGBA find_base_color(const KyGeometry *geometry)
+{
+    const GdkRGBA *color = &g_array_index(geometry->layers, KyInkLayer, 0).ink.color;
+    const guint32 pixel = premultiply(color, color->alpha);
+    const float alpha = (float)(pixel >> 24), range = MAX(alpha, 1);
+    return (GdkRGBA){(float)(pixel >> 16 & 0xff) / range, (float)(pixel >> 8 & 0xff) / range,
+                     (float)(pixel & 0xff) / range, alpha / 255};
+}
+
 static void stand_up(const guint32 *columns, int column_stride, int width, int height,
                      guint32 *rows, int row_stride)
 {
@@ -186,7 +220,7 @@ static void stand_up(const guint32 *columns, int column_stride, int width, int h
 /* The box is in device pixels. */
 static void draw(const KyGeometry *geometry, GdkRectangle box, guint32 *pixels)
 {
-    const int column_length = geometry->height / LANES + 1;
+    const int column_length = (box.y + box.height) / LANES + 1;
     const gsize batch_bytes = (gsize)column_length * BATCH_COLUMNS * sizeof(Pixels);
     Pixels *batch = g_malloc(batch_bytes);
     Pixels *inks = g_new(Pixels, (gsize)geometry->scale * KY_HATCH_SIZE / LANES);
@@ -204,7 +238,7 @@ static void draw(const KyGeometry *geometry, GdkRectangle box, guint32 *pixels)
                 const int x = (int)span->x;
                 draw_span(span, inks,
                           pen->hatch ? list_hatched_inks(pen, x, geometry->scale, inks) : 1,
-                          batch + (x - box.x - done) * column_length);
+                          batch + (x - box.x - done) * column_length, column_length);
             }
         }
         stand_up((const guint32 *)batch + box.y, column_length * LANES,
@@ -215,19 +249,23 @@ static void draw(const KyGeometry *geometry, GdkRectangle box, guint32 *pixels)
     g_free(batch);
 }
 
-cairo_surface_t *ky_geometry_rasterize(const KyGeometry *geometry, GdkRectangle *area)
+KyRaster ky_geometry_rasterize(const KyGeometry *geometry)
 {
     if (geometry->span_count == 0)
-        return NULL;
-    *area = find_inked_area(geometry);
+        return (KyRaster){0};
+    GdkRectangle area = find_inked_area(geometry);
+    const int base_top = find_base_top(geometry, area);
+    const GdkRectangle base = {area.x, base_top, area.width, area.y + area.height - base_top};
+    area.height -= base.height;
+
     const int scale = geometry->scale;
-    const GdkRectangle box = {area->x * scale, area->y * scale, area->width * scale,
-                              area->height * scale};
+    const GdkRectangle box = {area.x * scale, area.y * scale, area.width * scale,
+                              area.height * scale};
     cairo_surface_t *image = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, box.width, box.height);
     if (cairo_surface_status(image) != CAIRO_STATUS_SUCCESS)
-        return NULL;
+        return (KyRaster){0};
     draw(geometry, box, (guint32 *)(void *)cairo_image_surface_get_data(image));
     cairo_surface_mark_dirty(image);
     cairo_surface_set_device_scale(image, scale, scale);
-    return image;
+    return (KyRaster){image, area, base, find_base_color(geometry)};
 }

@@ -184,19 +184,24 @@ GskRenderNode *ky_paint_new_image_node(cairo_surface_t *image, const graphene_re
 
 GskRenderNode *ky_paint_new_picture(KyPaint *paint, const KyGeometry *geometry)
 {
-    GdkRectangle area;
-    cairo_surface_t *image = ky_geometry_rasterize(geometry, &area);
-    if (!image)
+    const KyRaster raster = ky_geometry_rasterize(geometry);
+    if (!raster.image)
         return NULL;
 
     /* Each time that it draws a texture, GTK's cairo renderer takes every pixel through floats. */
     GtkNative *native = gtk_widget_get_native(paint->widget);
-    const graphene_rect_t bounds = round_box(area, 0).bounds;
+    const graphene_rect_t bounds = round_box(raster.area, 0).bounds;
     GskRenderNode *picture = native && GSK_IS_CAIRO_RENDERER(gtk_native_get_renderer(native))
-                                 ? ky_paint_new_image_node(image, &bounds)
-                                 : new_texture_node(image, &bounds);
-    cairo_surface_destroy(image);
-    return picture;
+                                 ? ky_paint_new_image_node(raster.image, &bounds)
+                                 : new_texture_node(raster.image, &bounds);
+    cairo_surface_destroy(raster.image);
+    if (raster.base.height == 0)
+        return picture;
+
+    const graphene_rect_t base_bounds = round_box(raster.base, 0).bounds;
+    g_autoptr(GskRenderNode) upper = picture;
+    g_autoptr(GskRenderNode) base = gsk_color_node_new(&raster.base_color, &base_bounds);
+    return gsk_container_node_new((GskRenderNode *[]){upper, base}, 2);
 }
 
 void ky_paint_picture(KyPaint *paint, GskRenderNode *picture, int x, int y)

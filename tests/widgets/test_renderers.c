@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "tests/widgets/stage.h"
+#include "widgets/curve.h"
 #include "widgets/paint.h"
 
 static KyGraph *show_with(const char *renderer, FakeSource *source, KyGraphMode mode)
@@ -125,6 +126,24 @@ static void pictures_of_any_size_and_scale_have_all_their_ink(void)
     }
 }
 
+static void the_even_part_of_a_fill_needs_no_image(void)
+{
+    GtkWidget *widget = stage_show(gtk_label_new(""), 100, 100);
+    for (int round = 0; round < 6; round++) {
+        const int scale = 1 + round % 3, has_gap = round / 3;
+        g_autoptr(KyGeometry) geometry = ky_geometry_new(30, 40, scale);
+        g_autoptr(KyCurve) curve = ky_curve_new((GdkRectangle){2, 3, 26, 34}, scale);
+        KyGraphBucket buckets[5];
+        for (int i = 0; i < 5; i++) {
+            const float value = (float)g_test_rand_double_range(0.4, 1);
+            buckets[i] = (KyGraphBucket){2 * i, 2 * i + 2 - has_gap, value, value, value};
+        }
+        ky_curve_sample(curve, buckets, 5, 0, 10, 1);
+        ky_curve_add_small_graph(curve, geometry, (GdkRGBA){0, 0, 0, 1});
+        assert_pictured(widget, geometry, has_gap ? GSK_CAIRO_NODE : GSK_CONTAINER_NODE);
+    }
+}
+
 static void kept_text_follows_the_font(void)
 {
     GtkWidget *widget = stage_show(gtk_label_new(""), 100, 100);
@@ -152,6 +171,7 @@ int main(int argc, char **argv)
     ADD_TEST(gl_and_software_draw_the_same_pixels);
     ADD_TEST(emulated_gl_falls_back_to_software);
     ADD_TEST(pictures_of_any_size_and_scale_have_all_their_ink);
+    ADD_TEST(the_even_part_of_a_fill_needs_no_image);
     ADD_TEST(kept_text_follows_the_font);
     return g_test_run();
 }
