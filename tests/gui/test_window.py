@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 import time
+from pathlib import Path
 
 from PIL import ImageStat
 
@@ -61,6 +62,8 @@ class Window(windowtest.Case):
         self.open()
         self.await_data(CPU_PLOT)
         self.await_change(CPU_PLOT, self.look(CPU_PLOT), "the graph to move")
+        if Path("/usr/share/icons/Adwaita/16x16/ui").exists():  # later themes have only SVG
+            self.assertNotIn("librsvg", Path(f"/proc/{self.window.pid}/maps").read_text())
 
         self.xdotool("key", "ctrl+p")
         plot, rows = self.settled(CPU_PLOT), self.settled(THREAD_ROWS)

@@ -139,6 +139,10 @@ class Rewind(Dashboard):
 
     def check_live_flame(self):
         self.await_hottest_of("painter", "paint_frame")
+        self.xdotool("key", "ctrl+p", "Down")
+        self.wait_until(lambda: warm(self.look(LIVE_FLAME)) > 3000, "the paused flame graph")
+        self.xdotool("key", "Escape", "ctrl+p")
+        self.wait_until(lambda: warm(self.look(LIVE_FLAME)) < 3000, "the flame graph to go")
         self.xdotool("key", "Down")
         self.wait_until(lambda: warm(self.look(LIVE_FLAME)) > 3000, "the live flame graph")
         self.xdotool("key", "Escape", "ctrl+f", "Escape")
