@@ -42,10 +42,9 @@ static KyCell read_switch(const KyTable *table, uint32_t row, size_t column)
     case CPU_TIME:
         return run->has_end ? run->span.to_ns - run->span.from_ns : KY_NULL;
     case READY_TIME:
-        return run->before == KY_BEFORE_UNKNOWN ||
-                       (run->before == KY_BEFORE_WAIT && run->wake_up == KY_NONE)
-                   ? KY_NULL
-                   : run->span.from_ns - ky_run_ready_ns(trace, run);
+        return ky_cell_if((run->before != KY_BEFORE_UNKNOWN) &
+                              ((run->before != KY_BEFORE_WAIT) | (run->wake_up != KY_NONE)),
+                          run->span.from_ns - ky_run_ready_ns(trace, run));
     case WAIT_TIME:
         return run->before == KY_BEFORE_UNKNOWN ? KY_NULL
                                                 : ky_run_ready_ns(trace, run) - run->left_ns;

@@ -14,18 +14,19 @@ KyDerived *ky_derive_waits(KyTable *table, const KyOpening *opening, size_t own_
 /* When its thread could have run again. Without a wake-up, a wait lasts until the run. */
 static inline int64_t ky_run_ready_ns(const KyTrace *trace, const KyTraceRun *run)
 {
-    if (run->before != KY_BEFORE_WAIT)
-        return run->left_ns;
-    return run->wake_up == KY_NONE
-               ? run->span.from_ns
-               : KY_MAX(trace->wake_ups.items[run->wake_up].from_ns, run->left_ns);
+    const int64_t woken_ns =
+        run->wake_up == KY_NONE ? run->span.from_ns
+                                : KY_MAX(trace->wake_ups.items[run->wake_up].from_ns, run->left_ns);
+    /* Nothing predicts a preemption, so there is no branch on it. */
+    return run->left_ns ^ ((run->left_ns ^ woken_ns) & -(int64_t)(run->before == KY_BEFORE_WAIT));
 }
 
 static inline KyCell ky_wait_reason_cell(const KyTable *table, const KyTraceRun *run)
 {
-    return run->before == KY_BEFORE_WAIT         ? ky_word_cell(table, run->wait_reason)
-           : run->before == KY_BEFORE_PREEMPTION ? ky_word_cell(table, KY_WAIT_WORD_PREEMPTED)
-                                                 : KY_NULL;
+    const bool waited = run->before == KY_BEFORE_WAIT;
+    const size_t word =
+        (size_t)waited * run->wait_reason + (size_t)!waited * KY_WAIT_WORD_PREEMPTED;
+    return ky_cell_if(run->before >= KY_BEFORE_PREEMPTION, ky_word_cell(table, word));
 }
 
 /* Its label and stack are KY_NONE if there was none. */

@@ -63,6 +63,25 @@ static inline bool passes(const KyTable *table, const KyCondition *condition, Ky
                      ky_cell_compare(table, condition->field.source_type, cell, condition->value));
 }
 
+/* Integers, which one comparison tells from the rest. */
+typedef struct {
+    uint64_t first, count;
+} Interval;
+
+static bool is_within(Interval interval, KyCell cell)
+{
+    return (uint64_t)cell - interval.first < interval.count;
+}
+
+/* Of the cells that pass, or for "not equal", that fail. It never has null. */
+static Interval interval_of(const KyCondition *condition)
+{
+    const uint64_t value = (uint64_t)condition->value, lowest = (uint64_t)-INT64_MAX;
+    return condition->op == KY_OPERATOR_LESS      ? (Interval){lowest, value - lowest}
+           : condition->op == KY_OPERATOR_GREATER ? (Interval){value + 1, INT64_MAX - value}
+                                                  : (Interval){value, 1};
+}
+
 static size_t keep_passing(const KyPlan *plan, const KyCondition *condition, uint32_t *rows,
                            size_t count)
 {
@@ -71,15 +90,11 @@ static size_t keep_passing(const KyPlan *plan, const KyCondition *condition, uin
     size_t kept_count = 0;
     if (condition->op != KY_OPERATOR_CONTAINS && !condition->wants_null &&
         ky_column_type_is_integer(condition->field.source_type)) {
-        /* For a null, and for a cell below, at and above the value. */
-        const bool verdicts[] = {condition->op == KY_OPERATOR_NOT_EQUAL,
-                                 satisfies(condition->op, -1), satisfies(condition->op, 0),
-                                 satisfies(condition->op, 1)};
-        const KyCell value = condition->value;
+        const Interval interval = interval_of(condition);
+        const bool excludes = condition->op == KY_OPERATOR_NOT_EQUAL;
         for (size_t i = 0; i < count; i++) {
             rows[kept_count] = rows[i];
-            kept_count +=
-                verdicts[(cells[i] != KY_NULL) + (cells[i] >= value) + (cells[i] > value)];
+            kept_count += is_within(interval, cells[i]) != excludes;
         }
         return kept_count;
     }
@@ -105,12 +120,14 @@ static size_t keep_overlapping(const KyPlan *plan, uint32_t *rows, size_t count)
     }
     KyCell starts[KY_BATCH_ROWS], ends[KY_BATCH_ROWS];
     ky_table_read_batch(table, rows, count, table->schema->start_column, starts, 1);
-    size_t inside_count = 0, early_count = 0;
-    for (size_t i = 0; i < count; i++) {
-        inside_count += starts[i] >= from_ns && starts[i] < to_ns;
-        early_count += starts[i] < from_ns;
-    }
-    if (inside_count == count || inside_count + early_count == 0)
+    const Interval range = {(uint64_t)from_ns,
+                            (uint64_t)KY_MAX(to_ns, from_ns) - (uint64_t)from_ns};
+    size_t inside_count = 0, late_count = 0;
+    while (inside_count < count && is_within(range, starts[inside_count]))
+        inside_count++;
+    while (late_count < count && starts[late_count] >= KY_MAX(to_ns, from_ns))
+        late_count++;
+    if (inside_count == count || late_count == count)
         return inside_count;
     ky_table_read_batch(table, rows, count, table->schema->end_column, ends, 1);
     for (size_t i = 0; i < count; i++) {
@@ -134,16 +151,15 @@ static size_t keep_matching(const KyRowCondition *condition, uint32_t *rows, siz
 
 size_t ky_plan_select_batch(const KyPlan *plan, uint32_t *next, uint32_t *rows)
 {
-    const uint32_t end = *next + KY_MIN(plan->row_count - *next, KY_BATCH_ROWS);
-    size_t count = 0;
+    const uint32_t first = *next;
+    size_t count = KY_MIN(plan->row_count - first, KY_BATCH_ROWS);
+    *next += (uint32_t)count;
     if (plan->given_rows) {
-        while (*next < end)
-            rows[count++] = plan->given_rows[(*next)++];
+        memcpy(rows, plan->given_rows + first, count * sizeof *rows);
         return count;
     }
-    for (uint32_t row = *next; row < end; row++)
-        rows[count++] = row;
-    *next = end;
+    for (uint32_t i = 0; i < KY_BATCH_ROWS; i++) /* a fixed count is done with vectors */
+        rows[i] = first + i;
     if (ky_plan_has_range(plan))
         count = keep_overlapping(plan, rows, count);
     for (size_t i = 0; i < plan->conditions.count; i++)

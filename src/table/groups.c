@@ -71,13 +71,14 @@ static void add_sums(Batch batch)
     }
 }
 
+/* A total changes at most twice, and its count only tells that it has begun. */
 static void add_agreements(Batch batch)
 {
     for (size_t i = 0; i < batch.count; i++) {
         KyTotal *total = total_of(batch, i);
-        const KyCell agrees = -(KyCell)((total->count == 0) | (total->value == batch.cells[i]));
-        total->value = (batch.cells[i] & agrees) | (KY_NULL & ~agrees);
-        total->count++;
+        const bool differs = (total->value != batch.cells[i]) & (total->value != KY_NULL);
+        if (differs | (total->count == 0))
+            *total = (KyTotal){total->count == 0 ? batch.cells[i] : KY_NULL, 1};
     }
 }
 
@@ -113,12 +114,21 @@ static void add_cells(const KyPlan *plan, const KyField *field, Batch batch)
     }
 }
 
-static void add_batch(KyGroups *groups, const KyPlan *plan, const uint32_t *rows,
-                      const uint32_t *ids, size_t count)
+/* Values that must agree stay null once they are. `null_count` is of the first groups that are. */
+static bool are_all_null(const KyGroups *groups, const KyPlan *plan, size_t value,
+                         uint32_t *null_count)
 {
-    enum { CACHED_GROUP_COUNT = 4096 };
+    while (*null_count < groups->count &&
+           ky_groups_totals(groups, plan, *null_count)[value].value == KY_NULL)
+        ++*null_count;
+    return *null_count == groups->count;
+}
+
+static void add_batch(KyGroups *groups, const KyPlan *plan, const uint32_t *rows,
+                      const uint32_t *ids, size_t count, uint32_t *null_counts)
+{
     const size_t value_count = ky_plan_value_count(plan);
-    for (size_t i = 0; groups->count > CACHED_GROUP_COUNT && i < count; i++) {
+    for (size_t i = 0; groups->count > KY_CACHED_TUPLE_COUNT && i < count; i++) {
         __builtin_prefetch(ky_groups_totals(groups, plan, ids[i]));
         __builtin_prefetch(ky_groups_totals(groups, plan, ids[i] + 1) - 1);
     }
@@ -130,6 +140,8 @@ static void add_batch(KyGroups *groups, const KyPlan *plan, const uint32_t *rows
                 totals[ids[i] * value_count].count++;
             continue;
         }
+        if (field.hides_mixed && are_all_null(groups, plan, value, &null_counts[value]))
+            continue;
         KyCell cells[KY_BATCH_ROWS];
         ky_plan_read_batch(plan, &field, rows, count, cells, 1);
         add_cells(plan, &field, (Batch){cells, ids, count, totals, value_count});
@@ -144,6 +156,7 @@ static void gather_flat(KyGroups *groups, const KyPlan *plan, const KyCancel *ca
         ky_tuples_add(&tuples, keys); /* even no rows have totals */
     ky_groups_grow(groups, plan, tuples.count);
 
+    uint32_t *null_counts = ky_alloc(ky_plan_value_count(plan), sizeof *null_counts);
     uint32_t rows[KY_BATCH_ROWS], ids[KY_BATCH_ROWS];
     for (uint32_t next = 0; next < plan->row_count && groups->count <= plan->group_limit &&
                             !ky_cancel_requested(cancel);) {
@@ -152,8 +165,11 @@ static void gather_flat(KyGroups *groups, const KyPlan *plan, const KyCancel *ca
             ky_plan_read_batch(plan, &plan->fields.items[i], rows, count, keys + i, tuples.width);
         ky_tuples_add_batch(&tuples, keys, count, ids);
         ky_groups_grow(groups, plan, tuples.count);
-        add_batch(groups, plan, rows, ids, count);
+        add_batch(groups, plan, rows, ids, count, null_counts);
+        if (plan->watcher.see)
+            plan->watcher.see(plan->watcher.context, rows, ids, count);
     }
+    free(null_counts);
     free(keys);
     groups->keys = tuples.cells;
     tuples.cells = (KyCells){0};

@@ -161,8 +161,18 @@ static KyResult *run(KyResult *result, const KyQuery *query, const KyCancel *can
 KyResult *ky_pivot(const KyTable *table, const KyQuery *query, const KyCancel *cancel,
                    KyError *error)
 {
+    return ky_pivot_watched(table, query, NULL, cancel, error);
+}
+
+KyResult *ky_pivot_watched(const KyTable *table, const KyQuery *query,
+                           const KyPivotWatcher *watcher, const KyCancel *cancel, KyError *error)
+{
     KyResult *result = start(table, query, error);
-    return result ? run(result, query, cancel, error) : NULL;
+    if (!result)
+        return NULL;
+    if (watcher && query->keys.count > 0)
+        result->plan.watcher = *watcher;
+    return run(result, query, cancel, error);
 }
 
 KyResult *ky_pivot_rows(const KyTable *table, const KyQuery *query, const uint32_t *rows,

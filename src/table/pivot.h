@@ -22,6 +22,17 @@ typedef struct {
 KyResult *ky_pivot(const KyTable *table, const KyQuery *query, const KyCancel *cancel,
                    KyError *error);
 
+/* Is shown the rows of a pivot that has keys, a batch at a time, so that other work can share its
+ * pass. Rows with equal keys have one group, counted from 0 in the order that they first appear. */
+typedef struct {
+    void (*see)(void *context, const uint32_t *rows, const uint32_t *groups, size_t count);
+    void *context;
+} KyPivotWatcher;
+
+/* As ky_pivot(). The watcher may be NULL. */
+KyResult *ky_pivot_watched(const KyTable *table, const KyQuery *query,
+                           const KyPivotWatcher *watcher, const KyCancel *cancel, KyError *error);
+
 /* Of just these rows, whatever the query's filters. Its range still clips durations. */
 KyResult *ky_pivot_rows(const KyTable *table, const KyQuery *query, const uint32_t *rows,
                         size_t count, const KyCancel *cancel, KyError *error);

@@ -41,6 +41,7 @@ typedef struct {
 typedef struct {
     const KyTable *table;
     const uint32_t *given_rows; /* if set, they take the place of the table's selected rows */
+    KyPivotWatcher watcher;     /* if it is set */
     uint32_t row_count, group_limit;
     int64_t from_ns, to_ns;
     KyShape shape;
@@ -103,5 +104,5 @@ bool ky_condition_prepare(KyCondition *condition, const KyTable *table, const Ky
                           KyError *error);
 
 /* Of up to KY_BATCH_ROWS rows from *next on, lists those that are in the range and pass every
- * filter, and returns how many. Moves *next on. */
+ * filter, and returns how many. Moves *next on. There must be room for a whole batch. */
 size_t ky_plan_select_batch(const KyPlan *plan, uint32_t *next, uint32_t *rows);

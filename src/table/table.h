@@ -105,6 +105,12 @@ KyCell ky_cell_from_real(double value);
 double ky_cell_real(KyCell cell);
 double ky_cell_number(KyColumnType type, KyCell cell); /* of any type; times in nanoseconds */
 
+/* The cell, or else null. It has no branch, for a condition that nothing predicts. */
+static inline KyCell ky_cell_if(bool condition, KyCell cell)
+{
+    return ((cell ^ KY_NULL) & -(KyCell)condition) ^ KY_NULL;
+}
+
 static inline KyCell ky_cell_from_id(uint32_t id)
 {
     return id == KY_NONE ? KY_NULL : (KyCell)id;

@@ -6,11 +6,9 @@ static inline uint32_t hash_of(const KyCell *tuple, size_t width)
 {
     uint64_t hash = 0;
 #pragma GCC unroll 4
-    for (size_t i = 0; i < width; i++) {
-        hash = (hash ^ (uint64_t)tuple[i]) * UINT64_C(0x9E3779B97F4A7C15);
-        hash ^= hash >> 32;
-    }
-    return (uint32_t)((hash * UINT64_C(0xD6E8FEB86659FD93)) >> 32);
+    for (size_t i = 0; i < width; i++)
+        hash = ((hash << 29 | hash >> 35) ^ (uint64_t)tuple[i]) * UINT64_C(0x9E3779B97F4A7C15);
+    return (uint32_t)(((hash ^ hash >> 32) * UINT64_C(0xD6E8FEB86659FD93)) >> 32);
 }
 
 static inline bool is_same(const KyCell *a, const KyCell *b, size_t width)
@@ -80,16 +78,34 @@ uint32_t ky_tuples_add(KyTuples *tuples, const KyCell *tuple)
     return add(tuples, tuple, tuples->width, hash_of(tuple, tuples->width));
 }
 
+/* Most are found at the first try. The batch has its room, so the arrays stay where they are. */
+static inline void add_mostly_known(KyTuples *tuples, const KyCell *cells, size_t count,
+                                    size_t width, uint32_t *ids)
+{
+    const KyTuples arrays = *tuples;
+    for (size_t i = 0; i < count; i++, cells += width) {
+        const uint32_t hash = hash_of(cells, width);
+        const uint64_t slot = arrays.slots[hash & (arrays.slot_count - 1)];
+        const bool is_found = slot != 0 && is_same(tuple_in(&arrays, slot, width), cells, width);
+        ids[i] =
+            __builtin_expect(is_found, true) ? (uint32_t)slot - 1 : add(tuples, cells, width, hash);
+    }
+}
+
 /* Many groups do not fit the cache. Asking for a whole batch's memory first overlaps the misses. */
 static inline void add_all(KyTuples *tuples, const KyCell *cells, size_t count, size_t width,
                            uint32_t *ids)
 {
     const size_t mask = tuples->slot_count - 1;
+    if (tuples->count <= KY_CACHED_TUPLE_COUNT) {
+        add_mostly_known(tuples, cells, count, width, ids);
+        return;
+    }
     for (size_t i = 0; i < count; i++) {
         ids[i] = hash_of(cells + i * width, width);
         __builtin_prefetch(&tuples->slots[ids[i] & mask]);
     }
-    for (size_t i = 0; tuples->count > 4096 && i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         const uint64_t slot = tuples->slots[ids[i] & mask];
         if (slot != 0)
             __builtin_prefetch(tuple_in(tuples, slot, width));

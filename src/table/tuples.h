@@ -5,6 +5,8 @@
 
 typedef KY_ARRAY(KyCell) KyCells;
 
+enum { KY_CACHED_TUPLE_COUNT = 4096 }; /* about as many as the processor's cache keeps near */
+
 /* Set the width and zero the rest. Ids count from 0 in the order that tuples are first seen. */
 typedef struct {
     size_t width;

@@ -28,7 +28,8 @@ typedef struct {
 } Naive;
 
 static const char *const filters[] = {NULL,          "id != 2",   "name > x",
-                                      "stack ~ A;b", "value < 5", "id = null"};
+                                      "stack ~ A;b", "value < 5", "id = null",
+                                      "id < 2",      "id > 1",    "id = 3"};
 
 static bool is_selected(const Naive *naive, const Row *row)
 {
@@ -37,7 +38,10 @@ static bool is_selected(const Naive *naive, const Row *row)
                            strchr("yz", row->keys[NAME][0]) != NULL,
                            strstr(row->keys[STACK], "ab") != NULL,
                            row->value < 5,
-                           row->keys[ID][0] == '-'};
+                           row->keys[ID][0] == '-',
+                           strchr("01", row->keys[ID][0]) != NULL,
+                           strchr("23", row->keys[ID][0]) != NULL,
+                           row->keys[ID][0] == '3'};
     bool is_in_range = row->start >= naive->query->from_ns && row->start < naive->query->to_ns;
     for (int64_t ns = row->start; ns < row->end; ns++)
         is_in_range |= ns >= naive->query->from_ns && ns < naive->query->to_ns;
@@ -231,7 +235,7 @@ TEST(agrees_with_a_naive_pivot_on_random_tables)
     static uint64_t members[MAX_GROUPS];
     uint64_t seed = 1;
     size_t compared_counts[3] = {0};
-    for (int round = 0; round < 2400; round++) {
+    for (int round = 0; round < 2700; round++) {
         KyTable *table = make_random_table(&seed, ky_test_random(&seed, MAX_ROWS));
         KyQuery query;
         make_query(&seed, &query, &naive, true);

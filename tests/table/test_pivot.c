@@ -41,6 +41,32 @@ TEST(a_path_and_its_hash_hold_in_a_table_with_other_ids)
     ky_query_clear(&query);
 }
 
+TEST(values_must_agree_also_after_all_groups_have_been_mixed)
+{
+    enum { ROW_COUNT = 3000, LATE_ROW = 2000 };
+    uint64_t seed = 6;
+    KyTable *table = make_random_table(&seed, ROW_COUNT);
+    Row *rows = table->derived;
+    for (size_t i = LATE_ROW; i < ROW_COUNT; i++)
+        rows[i].cells[ID] = 8 + (KyCell)(i % 2);
+    for (size_t i = LATE_ROW; i < ROW_COUNT; i += 2)
+        rows[i].cells[NAME] = ky_texts_add(&table->texts, "same");
+    KyQuery query;
+    ky_query_init(&query, "random");
+    ky_query_parse_keys(&query, "id", NULL);
+    ky_query_parse_columns(&query, "name", NULL);
+    query.hides_mixed = true;
+    KyResult *result = ky_pivot(table, &query, NULL, NULL);
+    assert_int_equal(ky_result_row_count(result), 6);
+    for (size_t row = 0; row < 6; row++)
+        assert_int_equal(ky_result_cell(result, row, 2), ky_result_cell(result, row, 0) == 8
+                                                             ? rows[LATE_ROW].cells[NAME]
+                                                             : KY_NULL);
+    ky_result_free(result);
+    ky_query_clear(&query);
+    ky_table_free(table);
+}
+
 /* Extremes, and values that differ only in their upper or their lower half. */
 static KyCell pick_wide_cell(uint64_t *seed)
 {
@@ -301,6 +327,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_path_and_its_hash_hold_in_a_table_with_other_ids),
+        cmocka_unit_test(values_must_agree_also_after_all_groups_have_been_mixed),
         cmocka_unit_test(many_rows_sort_stably_by_columns_of_any_type),
         WITH_TABLE(the_path_of_a_table_row_finds_it_again),
         WITH_TABLE(a_group_can_hide_values_that_its_rows_do_not_share),
