@@ -51,14 +51,32 @@ static inline void add_span(KyTally *tallies, const KyBuckets *buckets, KyTimeRa
     tallies[last].count_step--;
 }
 
-static void add_extreme(KyTally *tallies, const KyBuckets *buckets, KyTimeRange span, double value,
-                        bool is_maximum)
+static bool keeps_extremes(const KyReckoning *reckoning)
+{
+    const KyAggregate aggregate = reckoning->shown.aggregate;
+    return aggregate == KY_AGGREGATE_MIN || aggregate == KY_AGGREGATE_MAX;
+}
+
+static void offer_extreme(KyTally *tally, const KyReckoning *reckoning, double value)
+{
+    const bool is_maximum = reckoning->shown.aggregate == KY_AGGREGATE_MAX;
+    if (tally->weight == 0 || (value > tally->sum) == is_maximum)
+        *tally = (KyTally){.sum = value, .weight = 1};
+}
+
+static void add_extreme(KyTally *tallies, const KyBuckets *buckets, const KyReckoning *reckoning,
+                        KyTimeRange span, double value)
 {
     const size_t last = ky_buckets_at(buckets, KY_MAX(span.from_ns, span.to_ns - 1));
-    for (size_t i = ky_buckets_at(buckets, span.from_ns); i <= last; i++) {
-        if (tallies[i].weight == 0 || (value > tallies[i].sum) == is_maximum)
-            tallies[i] = (KyTally){.sum = value, .weight = 1};
-    }
+    for (size_t i = ky_buckets_at(buckets, span.from_ns); i <= last; i++)
+        offer_extreme(&tallies[i], reckoning, value);
+}
+
+static void add_point(KyGatherer *gatherer, double value)
+{
+    gatherer->lowest = gatherer->has_points ? KY_MIN(value, gatherer->lowest) : value;
+    gatherer->highest = gatherer->has_points ? KY_MAX(value, gatherer->highest) : value;
+    gatherer->has_points = true;
 }
 
 static void add_reach(KyGatherer *gatherer, const KyBuckets *buckets, KyTimeRange span)
@@ -72,21 +90,14 @@ static void add_reach(KyGatherer *gatherer, const KyBuckets *buckets, KyTimeRang
     *reach = (KyTimeRange){KY_MIN(reach->from_ns, span.from_ns), KY_MAX(reach->to_ns, span.to_ns)};
 }
 
-void ky_gatherer_add(KyGatherer *gatherer, const KyBuckets *buckets, const KyReckoning *reckoning,
-                     double value, KyTimeRange span)
+static inline void add_tally(KyGatherer *gatherer, const KyBuckets *buckets,
+                             const KyReckoning *reckoning, double value, KyTimeRange span,
+                             KyTimeRange inside)
 {
-    KyTimeRange inside = span;
-    if (!ky_buckets_clip(buckets, &inside))
-        return;
-    if (reckoning->drawing == KY_DRAW_SPAN) {
-        add_reach(gatherer, buckets, inside);
-        return;
-    }
     if (!gatherer->tallies)
         gatherer->tallies = ky_alloc(buckets->count, sizeof *gatherer->tallies);
-    const KyAggregate aggregate = reckoning->shown.aggregate;
-    if (aggregate == KY_AGGREGATE_MIN || aggregate == KY_AGGREGATE_MAX) {
-        add_extreme(gatherer->tallies, buckets, inside, value, aggregate == KY_AGGREGATE_MAX);
+    if (keeps_extremes(reckoning)) {
+        add_extreme(gatherer->tallies, buckets, reckoning, inside, value);
     } else if (inside.from_ns == inside.to_ns) {
         KyTally *tally = &gatherer->tallies[ky_buckets_at(buckets, inside.from_ns)];
         if (reckoning->drawing == KY_DRAW_VALUE && reckoning->timing != KY_TIMING_MOMENT) {
@@ -113,26 +124,106 @@ void ky_gatherer_add(KyGatherer *gatherer, const KyBuckets *buckets, const KyRec
     }
 }
 
+/* Returns false if nothing of the span is in the range. */
+static inline bool add(KyGatherer *gatherer, const KyBuckets *buckets, const KyReckoning *reckoning,
+                       double value, KyTimeRange span)
+{
+    KyTimeRange inside = span;
+    if (!ky_buckets_clip(buckets, &inside))
+        return false;
+    if (!gatherer)
+        return true;
+    if (reckoning->drawing == KY_DRAW_SPAN)
+        add_reach(gatherer, buckets, inside);
+    else if (reckoning->drawing == KY_DRAW_POINT)
+        add_point(gatherer, value * reckoning->scale);
+    else
+        add_tally(gatherer, buckets, reckoning, value, span, inside);
+    return true;
+}
+
+void ky_gatherer_add(KyGatherer *gatherer, const KyBuckets *buckets, const KyReckoning *reckoning,
+                     double value, KyTimeRange span)
+{
+    add(gatherer, buckets, reckoning, value, span);
+}
+
+typedef struct {
+    KyGatherer *gatherers;
+    const uint32_t *indexes;
+    size_t count;
+    const KyReckonedCells *cells;
+} Batch;
+
+/* No store can change copies, so they stay in registers. */
+static inline bool add_all(Batch batch, KyBuckets buckets, KyReckoning reckoning, KyDrawing drawing,
+                           KyTiming timing)
+{
+    reckoning.drawing = drawing;
+    reckoning.timing = timing;
+    bool has_any = false;
+    for (size_t i = 0; i < batch.count; i++) {
+        double value;
+        KyTimeRange span;
+        if (ky_reckon(&reckoning, batch.cells, i, &value, &span))
+            has_any |= add(batch.indexes[i] == KY_NONE ? NULL : &batch.gatherers[batch.indexes[i]],
+                           &buckets, &reckoning, value, span);
+    }
+    return has_any;
+}
+
+/* The compiler cuts the loop down for each of the usual drawings and timings. */
 __attribute__((flatten)) bool ky_gatherers_add_batch(KyGatherer *gatherers, const uint32_t *indexes,
                                                      size_t count, const KyBuckets *buckets,
                                                      const KyReckoning *reckoning,
                                                      const KyReckonedCells *cells)
 {
-    /* No store can change copies, so they stay in registers. */
-    const KyBuckets own_buckets = *buckets;
-    const KyReckoning own_reckoning = *reckoning;
-    bool has_any = false;
-    for (size_t i = 0; i < count; i++) {
-        double value;
-        KyTimeRange span;
-        if (!ky_reckon(&own_reckoning, cells, i, &value, &span) ||
-            !ky_buckets_clip(&own_buckets, &(KyTimeRange){span.from_ns, span.to_ns}))
-            continue;
-        has_any = true;
-        if (indexes[i] != KY_NONE)
-            ky_gatherer_add(&gatherers[indexes[i]], &own_buckets, &own_reckoning, value, span);
+    const Batch batch = {gatherers, indexes, count, cells};
+    const KyDrawing drawing = reckoning->drawing;
+    const KyTiming timing = reckoning->timing;
+    if (drawing == KY_DRAW_AMOUNT && timing == KY_TIMING_DURATION)
+        return add_all(batch, *buckets, *reckoning, KY_DRAW_AMOUNT, KY_TIMING_DURATION);
+    if (drawing == KY_DRAW_LEVEL && timing == KY_TIMING_BETWEEN)
+        return add_all(batch, *buckets, *reckoning, KY_DRAW_LEVEL, KY_TIMING_BETWEEN);
+    return add_all(batch, *buckets, *reckoning, drawing, timing);
+}
+
+static void merge_tally(KyTally *tally, const KyTally *other, const KyReckoning *reckoning)
+{
+    if (!keeps_extremes(reckoning)) {
+        *tally = (KyTally){tally->sum + other->sum,
+                           tally->weight + other->weight,
+                           tally->step + other->step,
+                           tally->count_step + other->count_step,
+                           tally->moment_sum + other->moment_sum,
+                           tally->moment_count + other->moment_count};
+    } else if (other->weight > 0) {
+        offer_extreme(tally, reckoning, other->sum);
     }
-    return has_any;
+}
+
+void ky_gatherer_merge(KyGatherer *gatherer, const KyGatherer *other, const KyBuckets *buckets,
+                       const KyReckoning *reckoning)
+{
+    if (other->has_points) {
+        add_point(gatherer, other->lowest);
+        add_point(gatherer, other->highest);
+    }
+    for (size_t i = 0; other->reaches && i < buckets->count; i++) {
+        if (other->reaches[i].from_ns <= other->reaches[i].to_ns)
+            add_reach(gatherer, buckets, other->reaches[i]);
+    }
+    if (other->tallies && !gatherer->tallies)
+        gatherer->tallies = ky_alloc(buckets->count, sizeof *gatherer->tallies);
+    for (size_t i = 0; other->tallies && i < buckets->count; i++)
+        merge_tally(&gatherer->tallies[i], &other->tallies[i], reckoning);
+}
+
+void ky_gatherer_clear(KyGatherer *gatherer)
+{
+    free(gatherer->tallies);
+    free(gatherer->reaches);
+    *gatherer = (KyGatherer){0};
 }
 
 static void merge_reaches(const KyTimeRange *reaches, const KyBuckets *buckets, KySpans *spans)
@@ -177,7 +268,5 @@ void ky_gatherer_finish(KyGatherer *gatherer, const KyBuckets *buckets,
         merge_reaches(gatherer->reaches, buckets, &series->spans);
     else if (reckoning->drawing != KY_DRAW_POINT)
         series->values = sum_up(gatherer->tallies, buckets, reckoning);
-    free(gatherer->tallies);
-    free(gatherer->reaches);
-    *gatherer = (KyGatherer){0};
+    ky_gatherer_clear(gatherer);
 }

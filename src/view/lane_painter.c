@@ -38,7 +38,7 @@ static inline Spot *spot_at(KyLanePainter *painter, uint32_t lane, int64_t time_
     return &painter->spots.items[*index - 1];
 }
 
-void ky_lane_painter_add(KyLanePainter *painter, uint32_t lane, KyLaneSpan span)
+static inline void add_span(KyLanePainter *painter, uint32_t lane, KyLaneSpan span)
 {
     if (span.from_ns == span.to_ns)
         return;
@@ -49,14 +49,24 @@ void ky_lane_painter_add(KyLanePainter *painter, uint32_t lane, KyLaneSpan span)
         return;
     }
     spot->brief_ns[span.state] += (float)(span.to_ns - span.from_ns);
-    if (spot->has_brief) {
-        const KyLaneSpan before = spot->brief;
-        const bool leads = spot->brief_ns[span.state] > spot->brief_ns[before.state];
-        span = (KyLaneSpan){KY_MIN(before.from_ns, span.from_ns), KY_MAX(before.to_ns, span.to_ns),
-                            leads ? span.state : before.state, KY_NONE};
+    KyLaneSpan *brief = &spot->brief;
+    if (!spot->has_brief) {
+        *brief = span;
+        spot->has_brief = true;
+        return;
     }
-    spot->brief = span;
-    spot->has_brief = true;
+    brief->from_ns = KY_MIN(brief->from_ns, span.from_ns);
+    brief->to_ns = KY_MAX(brief->to_ns, span.to_ns);
+    brief->table_row = KY_NONE;
+    if (spot->brief_ns[span.state] > spot->brief_ns[brief->state])
+        brief->state = span.state;
+}
+
+void ky_lane_painter_add(KyLanePainter *painter, const uint32_t *lanes, const KyLaneSpan *spans,
+                         size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        add_span(painter, lanes[i], spans[i]);
 }
 
 void ky_lane_painter_wake(KyLanePainter *painter, KyWakeUp wake_up)

@@ -83,6 +83,7 @@ static inline bool span_of(const Laner *laner, const Batch *batch, size_t index,
 {
     const KyCell text = batch->cells[STATE][index];
     unsigned found = 0; /* a state plus one, found with no branch, since nothing predicts it */
+#pragma GCC unroll 4
     for (unsigned state = 0; state < KY_LANE_STATE_COUNT; state++)
         found += (laner->state_texts[state] == text) * (state + 1);
     KyTimeRange times = times_of(batch, index);
@@ -209,16 +210,33 @@ static KyLane make_lane(const Laner *laner, const Thread *thread)
 }
 
 /* The waker is named by the wait that it ended, by the ready time that it began, or by both. */
-static void add_wake_up(const Laner *laner, KyLanePainter *painter, uint32_t lane, KyLaneSpan span,
-                        KyCell waker, KyTimeRange times)
+static void add_wake_up(const Laner *laner, KyLanePainter *painter, uint32_t lane,
+                        KyLaneState state, KyCell waker, KyTimeRange times)
 {
-    if (waker == KY_NULL || span.state == KY_LANE_RUNNING)
+    if (state == KY_LANE_RUNNING)
         return;
     const KyMapEntry *entry = ky_map_find(&laner->lanes_by_tid, (uint64_t)waker);
-    const int64_t time_ns = span.state == KY_LANE_READY ? times.from_ns : times.to_ns;
+    const int64_t time_ns = state == KY_LANE_READY ? times.from_ns : times.to_ns;
     if (entry && entry->number != lane &&
         ky_buckets_clip(&laner->buckets, &(KyTimeRange){time_ns, time_ns}))
         ky_lane_painter_wake(painter, (KyWakeUp){time_ns, (uint32_t)entry->number, lane});
+}
+
+static void paint_batch(Laner *laner, KyLanePainter *painter, const Batch *batch, size_t count)
+{
+    uint32_t lanes[KY_BATCH_ROWS];
+    KyLaneSpan spans[KY_BATCH_ROWS];
+    size_t span_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t lane = find_thread(laner, batch->cells[PID][i], batch->cells[TID][i]);
+        if (lane == KY_NONE || !span_of(laner, batch, i, &spans[span_count]))
+            continue;
+        if (batch->cells[WAKER][i] != KY_NULL)
+            add_wake_up(laner, painter, lane, spans[span_count].state, batch->cells[WAKER][i],
+                        times_of(batch, i));
+        lanes[span_count++] = lane;
+    }
+    ky_lane_painter_add(painter, lanes, spans, span_count);
 }
 
 static bool fill_lanes(Laner *laner, KyLanes *lanes, const KyCancel *cancel, KyError *error)
@@ -234,16 +252,8 @@ static bool fill_lanes(Laner *laner, KyLanes *lanes, const KyCancel *cancel, KyE
     KyLanePainter *painter = ky_lane_painter_new(lanes, &laner->buckets);
     KyScan *scan = ky_scan_new(laner->table, &laner->query, cancel, error);
     Batch batch = {0};
-    for (size_t count; (count = read_next(laner, scan, PROCESS, &batch)) > 0;) {
-        for (size_t i = 0; i < count; i++) {
-            const uint32_t lane = find_thread(laner, batch.cells[PID][i], batch.cells[TID][i]);
-            KyLaneSpan span;
-            if (lane == KY_NONE || !span_of(laner, &batch, i, &span))
-                continue;
-            ky_lane_painter_add(painter, lane, span);
-            add_wake_up(laner, painter, lane, span, batch.cells[WAKER][i], times_of(&batch, i));
-        }
-    }
+    for (size_t count; (count = read_next(laner, scan, PROCESS, &batch)) > 0;)
+        paint_batch(laner, painter, &batch, count);
     ky_lane_painter_finish(painter);
     return scan && ky_scan_finish(scan, error);
 }

@@ -11,6 +11,7 @@ typedef struct KyLanePainter KyLanePainter;
 
 /* It borrows both. The lanes are all there, and all times are in the range. */
 KyLanePainter *ky_lane_painter_new(KyLanes *lanes, const KyBuckets *buckets);
-void ky_lane_painter_add(KyLanePainter *painter, uint32_t lane, KyLaneSpan span);
+void ky_lane_painter_add(KyLanePainter *painter, const uint32_t *lanes, const KyLaneSpan *spans,
+                         size_t count);
 void ky_lane_painter_wake(KyLanePainter *painter, KyWakeUp wake_up);
 void ky_lane_painter_finish(KyLanePainter *painter); /* fills the lanes, and frees it */

@@ -3,6 +3,7 @@
 
 #include "table/batch.h"
 #include "table/matcher.h"
+#include "table/pivot.h"
 #include "view/inner.h"
 #include "view/plot.h"
 
@@ -119,6 +120,8 @@ bool ky_readings_next(KyReadings *readings, const KyReckoning *reckoning, uint32
 typedef struct {
     struct KyTally *tallies; /* by bucket */
     KyTimeRange *reaches;    /* by bucket: of the spans that start in it */
+    bool has_points;
+    double lowest, highest; /* of those, in the unit */
 } KyGatherer;
 
 void ky_gatherer_add(KyGatherer *gatherer, const KyBuckets *buckets, const KyReckoning *reckoning,
@@ -130,15 +133,20 @@ bool ky_gatherers_add_batch(KyGatherer *gatherers, const uint32_t *indexes, size
                             const KyBuckets *buckets, const KyReckoning *reckoning,
                             const KyReckonedCells *cells);
 
-/* Sets the series' values or spans, and frees what was gathered. */
+/* As if the gatherer had been given the other's rows too. */
+void ky_gatherer_merge(KyGatherer *gatherer, const KyGatherer *other, const KyBuckets *buckets,
+                       const KyReckoning *reckoning);
+void ky_gatherer_clear(KyGatherer *gatherer);
+
+/* Sets the series' values or spans, and clears the gatherer. */
 void ky_gatherer_finish(KyGatherer *gatherer, const KyBuckets *buckets,
                         const KyReckoning *reckoning, KyPlotSeries *series);
 
 /* Initializes the paths with the view's series, or its top rows in the range. Tells how many more
- * there are. */
+ * there are. The watcher, which may be NULL, sees the rows if they have to be grouped for that. */
 bool ky_plot_choose(const KyTable *table, const KyPanelView *view, const KyReckoning *reckoning,
-                    KyTimeRange range, size_t count, KyRowPaths *paths, size_t *more_count,
-                    const KyCancel *cancel, KyError *error);
+                    KyTimeRange range, size_t count, const KyPivotWatcher *watcher,
+                    KyRowPaths *paths, size_t *more_count, const KyCancel *cancel, KyError *error);
 void ky_plot_name_series(const KyPanelView *view, const KySchema *schema, const KyRowPath *path,
                          KyText *out);
 

@@ -45,8 +45,8 @@ static void make_ranking(const KyPanelView *view, const KySchema *schema,
 }
 
 bool ky_plot_choose(const KyTable *table, const KyPanelView *view, const KyReckoning *reckoning,
-                    KyTimeRange range, size_t count, KyRowPaths *paths, size_t *more_count,
-                    const KyCancel *cancel, KyError *error)
+                    KyTimeRange range, size_t count, const KyPivotWatcher *watcher,
+                    KyRowPaths *paths, size_t *more_count, const KyCancel *cancel, KyError *error)
 {
     *paths = (KyRowPaths){0};
     *more_count = 0;
@@ -67,7 +67,7 @@ bool ky_plot_choose(const KyTable *table, const KyPanelView *view, const KyRecko
     KyQuery query;
     make_ranking(view, table->schema, reckoning, range, &query);
     query.top_count = query.keys.count > 0 ? 0 : count;
-    KyResult *result = ky_pivot(table, &query, cancel, error);
+    KyResult *result = ky_pivot_watched(table, &query, watcher, cancel, error);
     ky_query_clear(&query);
     if (!result)
         return false;

@@ -318,6 +318,53 @@ TEST(points_are_thinned_but_keep_an_outlier)
     ky_table_free(table);
 }
 
+static void assert_same_series(const KyPlotSeries *a, const KyPlotSeries *b, size_t bucket_count)
+{
+    assert_string_equal(a->name, b->name);
+    for (size_t i = 0; a->values && i < bucket_count; i++) {
+        if (!isnan(a->values[i]) || !isnan(b->values[i]))
+            assert_near(a->values[i], b->values[i], fabs(b->values[i]) * 1e-9);
+    }
+    assert_int_equal(a->spans.count, b->spans.count);
+    for (size_t i = 0; i < a->spans.count; i++)
+        assert_memory_equal(&a->spans.items[i], &b->spans.items[i], sizeof(KyTimeRange));
+    assert_int_equal(a->points.count, b->points.count);
+    for (size_t i = 0; i < a->points.count; i++)
+        assert_int_equal(a->points.items[i].table_row, b->points.items[i].table_row);
+}
+
+/* A sketch takes no more buckets than its table has rows, so rows that are left out turn it on. */
+TEST(a_plot_that_shares_the_pass_of_its_ranking_is_the_same)
+{
+    static const struct {
+        const char *graphed;
+        KyPlot plot;
+    } cases[] = {
+        {"cpu_ms", KY_PLOT_STACKED},       {"count", KY_PLOT_STACKED},
+        {"bytes", KY_PLOT_LINES},          {"bytes:min,bytes:max", KY_PLOT_LINES},
+        {"cpu_ms:avg", KY_PLOT_LINES},     {"cpu_ms", KY_PLOT_GANTT},
+        {"time_ms,end_ms", KY_PLOT_GANTT}, {"bytes", KY_PLOT_POINTS},
+    };
+    const KyPlotRequest request = {{31, 531}, 250, 1, 3};
+    for (size_t i = 0; i < 2 * KY_COUNT_OF(cases); i++) {
+        KyPlotData *both[2];
+        for (size_t j = 0; j < 2; j++) {
+            KyTable *table = make_stretches(i % 2 ? &lives : &happenings, i, j ? 6000 : 1200);
+            KyPanelView view;
+            MAKE_VIEW(&view, .keys = "tid", .columns = "pid", .graphed = cases[i / 2].graphed,
+                      .plot = cases[i / 2].plot, .filters = {"state != ready", "time_ms < 0.0002"});
+            both[j] = plot(table, &view, request);
+            ky_table_free(table);
+        }
+        assert_false(both[0]->is_empty || both[1]->is_empty);
+        assert_int_equal(both[0]->series.count, both[1]->series.count);
+        for (size_t j = 0; j < both[0]->series.count; j++)
+            assert_same_series(&both[0]->series.items[j], &both[1]->series.items[j], 250);
+        ky_plot_free(both[0]);
+        ky_plot_free(both[1]);
+    }
+}
+
 static void assert_lanes_cover(const KyTable *table, const KyLanes *lanes, size_t bucket_count)
 {
     size_t wake_up_count = 0;
@@ -507,6 +554,7 @@ int main(void)
         cmocka_unit_test(counters_are_steps_with_gaps_and_a_unit),
         cmocka_unit_test(spans_cover_the_rows_and_close_only_gaps_below_a_bucket),
         cmocka_unit_test(points_are_thinned_but_keep_an_outlier),
+        cmocka_unit_test(a_plot_that_shares_the_pass_of_its_ranking_is_the_same),
         cmocka_unit_test(lanes_tell_every_moment_of_their_threads),
         cmocka_unit_test(spans_within_a_bucket_take_the_state_that_lasts_longest),
         cmocka_unit_test(a_flame_has_each_path_at_its_weight_within_its_parent),
