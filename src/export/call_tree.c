@@ -8,26 +8,40 @@ typedef struct {
     uint32_t caller, name, kind;
 } Key;
 
+/* The owners are made first, and then the calls of one after the other. So the tables that find
+ * calls are only ever as large as one owner needs, however many threads there are. */
 typedef struct {
     const KyProfile *profile;
-    KyPool keys;
-    KyCallTree calls; /* one for each key; a caller comes before its callees */
-    KyMap by_stack;   /* from an owner and one of the profile's stacks; it only saves work */
+    KyCallTree calls; /* a caller comes before its callees */
+    KyIds callers;    /* of each of those */
+    KyPool keys;      /* of the calls from first_keyed on */
+    uint32_t first_keyed;
+    KyMap by_stack; /* from one of the profile's stacks; it only saves work */
     KyIds pending;
 } Builder;
 
 static uint32_t caller_of(const Builder *builder, uint32_t call)
 {
-    return ((const Key *)ky_pool_item(&builder->keys, call))->caller;
+    return builder->callers.items[call];
+}
+
+static void forget_keys(Builder *builder)
+{
+    ky_pool_clear(&builder->keys);
+    ky_map_clear(&builder->by_stack);
+    builder->keys.item_bytes = sizeof(Key);
+    builder->first_keyed = (uint32_t)builder->calls.count;
 }
 
 static uint32_t add_call(Builder *builder, uint32_t caller, KyCall call)
 {
     const Key key = {caller, call.name, call.kind};
-    const uint32_t id = ky_pool_add(&builder->keys, &key, sizeof key);
-    call.depth = caller == KY_NONE ? 0 : builder->calls.items[caller].depth + 1;
-    if (id == builder->calls.count)
+    const uint32_t id = builder->first_keyed + ky_pool_add(&builder->keys, &key, sizeof key);
+    if (id == builder->calls.count) {
+        call.depth = caller == KY_NONE ? 0 : builder->calls.items[caller].depth + 1;
         KY_ARRAY_PUSH(&builder->calls, call);
+        KY_ARRAY_PUSH(&builder->callers, caller);
+    }
     return id;
 }
 
@@ -39,9 +53,8 @@ static uint32_t add_owner(Builder *builder, uint32_t caller, uint32_t name)
 static uint32_t add_stack(Builder *builder, uint32_t owner, uint32_t stack)
 {
     const KyProfile *profile = builder->profile;
-    const uint64_t scope = (uint64_t)owner << 32;
     const KyMapEntry *known = NULL;
-    for (; stack != KY_NONE && !(known = ky_map_find(&builder->by_stack, scope | stack));
+    for (; stack != KY_NONE && !(known = ky_map_find(&builder->by_stack, stack));
          stack = ky_stacks_get(&profile->stacks, stack).caller)
         KY_ARRAY_PUSH(&builder->pending, stack);
 
@@ -53,26 +66,53 @@ static uint32_t add_stack(Builder *builder, uint32_t owner, uint32_t stack)
         const KyProfileFunction *function = ky_profile_function(profile, id);
         const KyCallKind kind = function->is_kernel ? KY_CALL_KERNEL : KY_CALL_USER;
         call = add_call(builder, call, (KyCall){function->name, kind, .function = id});
-        ky_map_insert(&builder->by_stack, scope | stack)->number = call;
+        ky_map_insert(&builder->by_stack, stack)->number = call;
     }
     return call;
 }
 
-static void add_thread(Builder *builder, const KyProfileThread *thread, bool merges_by_name)
+static uint32_t add_owners(Builder *builder, const KyProfileThread *thread, bool merges_by_name)
+{
+    const KyProfileTask *process = &builder->profile->processes.items[thread->process];
+    return merges_by_name ? add_owner(builder, KY_NONE, process->name)
+                          : add_owner(builder, add_owner(builder, KY_NONE, process->title),
+                                      thread->task.title);
+}
+
+static void add_samples(Builder *builder, const KyProfileThread *thread, uint32_t owner)
 {
     const KyProfileSample *samples = builder->profile->samples.items;
-    const KyProfileTask *process = &builder->profile->processes.items[thread->process];
-    const uint32_t owner =
-        merges_by_name
-            ? add_owner(builder, KY_NONE, process->name)
-            : add_owner(builder, add_owner(builder, KY_NONE, process->title), thread->task.title);
-    if (!merges_by_name)
-        ky_map_clear(&builder->by_stack);
     for (uint32_t i = thread->first_sample; i != KY_NONE; i = samples[i].next) {
         const uint32_t call = add_stack(builder, owner, samples[i].stack);
         builder->calls.items[call].self_count++;
         builder->calls.items[call].self_ns += samples[i].weight_ns;
     }
+}
+
+static int compare_owners(const void *context, uint32_t a, uint32_t b)
+{
+    const uint32_t *owners = context;
+    return (owners[a] > owners[b]) - (owners[a] < owners[b]);
+}
+
+static void add_threads(Builder *builder, bool merges_by_name)
+{
+    const KyProfileThread *threads = builder->profile->threads.items;
+    const size_t count = builder->profile->threads.count;
+    uint32_t *owners = ky_alloc(count, sizeof *owners), *order = ky_alloc(count, sizeof *order);
+    for (uint32_t i = 0; i < count; i++) {
+        owners[i] = add_owners(builder, &threads[i], merges_by_name);
+        order[i] = i;
+    }
+    ky_sort_rows(order, count, compare_owners, owners, NULL);
+    for (size_t i = 0; i < count; i++) {
+        if (i == 0 || owners[order[i]] != owners[order[i - 1]])
+            forget_keys(builder);
+        add_samples(builder, &threads[order[i]], owners[order[i]]);
+    }
+    forget_keys(builder);
+    free(order);
+    free(owners);
 }
 
 static int compare_calls(const void *context, uint32_t a, uint32_t b)
@@ -139,11 +179,9 @@ static void arrange(Builder *builder, KyCallTree *tree)
 void ky_call_tree_build(KyCallTree *tree, const KyProfile *profile, bool merges_by_name)
 {
     Builder builder = {profile, .keys.item_bytes = sizeof(Key)};
-    for (size_t i = 0; i < profile->threads.count; i++)
-        add_thread(&builder, &profile->threads.items[i], merges_by_name);
-    ky_map_clear(&builder.by_stack);
+    add_threads(&builder, merges_by_name);
     arrange(&builder, tree);
-    ky_pool_clear(&builder.keys);
+    KY_ARRAY_CLEAR(&builder.callers);
     KY_ARRAY_CLEAR(&builder.calls);
     KY_ARRAY_CLEAR(&builder.pending);
 }

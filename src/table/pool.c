@@ -5,6 +5,8 @@
 
 #include "base/map.h"
 
+enum { MAX_SMALL_BYTES = 24 };
+
 static size_t start_of(const KyPool *pool, uint32_t id)
 {
     return pool->item_bytes > 0 || id == 0 ? id * pool->item_bytes : pool->ends.items[id - 1];
@@ -39,6 +41,22 @@ static inline bool is_item(const KyPool *pool, uint32_t id, const void *item, si
            memcmp(pool->bytes.items + start, item, bytes) == 0;
 }
 
+/* Small items are mostly a few ids that were just stored one by one, and are quickest read so. */
+static inline uint64_t hash_of(const void *item, size_t bytes)
+{
+    if (bytes > MAX_SMALL_BYTES || bytes % sizeof(uint32_t) != 0)
+        return ky_hash_bytes(item, bytes);
+    uint64_t hash = bytes;
+#pragma GCC unroll 6
+    for (size_t i = 0; i < bytes; i += sizeof(uint32_t)) {
+        uint32_t word;
+        memcpy(&word, (const uint8_t *)item + i, sizeof word);
+        hash = ((hash << 29 | hash >> 35) ^ word) * UINT64_C(0x9E3779B97F4A7C15);
+    }
+    hash = (hash ^ hash >> 32) * UINT64_C(0xD6E8FEB86659FD93);
+    return hash ^ hash >> 32;
+}
+
 /* The slot that holds the item, or the free one where it belongs. */
 static inline uint32_t *probe(const KyPool *pool, const void *item, size_t bytes, uint64_t hash)
 {
@@ -51,13 +69,13 @@ static inline uint32_t *probe(const KyPool *pool, const void *item, size_t bytes
     }
 }
 
-static void grow(KyPool *pool)
+__attribute__((noinline)) static void grow(KyPool *pool)
 {
     free(pool->slots);
     pool->slot_count = KY_MAX(pool->slot_count * 2, 16);
     pool->slots = ky_alloc(pool->slot_count, sizeof *pool->slots);
     for (uint32_t id = 0; id < pool->count; id++) {
-        const uint64_t hash = ky_hash_bytes(ky_pool_item(pool, id), ky_pool_item_bytes(pool, id));
+        const uint64_t hash = hash_of(ky_pool_item(pool, id), ky_pool_item_bytes(pool, id));
         size_t index = (size_t)hash;
         while (pool->slots[index & (pool->slot_count - 1)] != 0)
             index++;
@@ -65,11 +83,11 @@ static void grow(KyPool *pool)
     }
 }
 
-uint32_t ky_pool_add(KyPool *pool, const void *item, size_t bytes)
+static inline uint32_t add(KyPool *pool, const void *item, size_t bytes)
 {
     if (pool->count >= pool->slot_count / 2)
         grow(pool);
-    const uint64_t hash = ky_hash_bytes(item, bytes);
+    const uint64_t hash = hash_of(item, bytes);
     uint32_t *slot = probe(pool, item, bytes, hash);
     if (*slot == 0) {
         KY_ARRAY_RESERVE(&pool->bytes, pool->bytes.count + bytes);
@@ -80,6 +98,33 @@ uint32_t ky_pool_add(KyPool *pool, const void *item, size_t bytes)
         *slot = tag_of(pool, hash) | ++pool->count;
     }
     return (*slot & id_mask(pool)) - 1;
+}
+
+/* With a constant size, hashing and comparing take a few instructions and no call. */
+__attribute__((flatten)) uint32_t ky_pool_add(KyPool *pool, const void *item, size_t bytes)
+{
+    switch (pool->item_bytes) {
+    case 4:
+        return add(pool, item, 4);
+    case 8:
+        return add(pool, item, 8);
+    case 12:
+        return add(pool, item, 12);
+    case 16:
+        return add(pool, item, 16);
+    case 24:
+        return add(pool, item, 24);
+    default:
+        return add(pool, item, bytes);
+    }
+}
+
+void ky_pool_empty(KyPool *pool)
+{
+    if (pool->count > 0)
+        memset(pool->slots, 0, pool->slot_count * sizeof *pool->slots);
+    pool->count = 0;
+    pool->bytes.count = pool->ends.count = 0;
 }
 
 void ky_pool_clear(KyPool *pool)
@@ -94,7 +139,7 @@ static uint32_t find(const KyPool *pool, const void *item, size_t bytes)
 {
     if (pool->count == 0)
         return KY_NONE;
-    return (*probe(pool, item, bytes, ky_hash_bytes(item, bytes)) & id_mask(pool)) - 1;
+    return (*probe(pool, item, bytes, hash_of(item, bytes)) & id_mask(pool)) - 1;
 }
 
 static uint32_t first_own_id(const KyTexts *texts)

@@ -24,6 +24,7 @@ typedef struct {
 } KyPool;
 
 uint32_t ky_pool_add(KyPool *pool, const void *item, size_t bytes);
+void ky_pool_empty(KyPool *pool); /* keeps its room */
 void ky_pool_clear(KyPool *pool);
 
 /* Items lie end to end, so they are aligned as far as their sizes are. */

@@ -40,11 +40,29 @@ static uint32_t innermost_chunk(const KyImporter *importer, uint32_t part)
                                                    : part;
 }
 
-static uint32_t resolve_frame(const Resolver *resolver, uint64_t address, KyFrameRole role)
+static KyTraceFrame frame_at(const Resolver *resolver, uint64_t address, KyFrameRole role)
 {
-    const KyTraceFrame frame = ky_address_spaces_resolve(resolver->spaces, resolver->process,
-                                                         resolver->time_ns, address, role);
-    return ky_pool_add(&resolver->importer->trace->frames, &frame, sizeof frame);
+    return ky_address_spaces_resolve(resolver->spaces, resolver->process, resolver->time_ns,
+                                     address, role);
+}
+
+static uint32_t add_frame(KyTrace *trace, KyTraceFrame frame)
+{
+    return ky_pool_add(&trace->frames, &frame, sizeof frame);
+}
+
+/* A stack's calls were added one after the other, so trying the next spares most hashing when
+ * another process runs the same code. */
+static uint32_t add_call(KyTrace *trace, uint32_t caller, KyTraceFrame frame)
+{
+    const uint32_t next = caller + 1;
+    if (next < trace->stacks.count) {
+        const KyStackNode node = ky_stacks_get(&trace->stacks, next);
+        if (node.caller == caller &&
+            memcmp(ky_trace_frame(trace, node.frame), &frame, sizeof frame) == 0)
+            return next;
+    }
+    return ky_stacks_add(&trace->stacks, caller, add_frame(trace, frame));
 }
 
 static uint32_t resolve_chunk(const Resolver *resolver, uint32_t stack, uint32_t id)
@@ -63,8 +81,7 @@ static uint32_t resolve_chunk(const Resolver *resolver, uint32_t stack, uint32_t
         const KyFrameRole role = is_cut      ? KY_FRAME_CUT
                                  : is_return ? KY_FRAME_RETURN
                                              : KY_FRAME_EXACT;
-        stack = ky_stacks_add(&importer->trace->stacks, stack,
-                              resolve_frame(resolver, addresses[i], role));
+        stack = add_call(importer->trace, stack, frame_at(resolver, addresses[i], role));
     }
     return stack;
 }
@@ -149,10 +166,22 @@ static void move_to(Resolver *resolver, uint32_t label_id, int64_t time_ns)
     resolver->epoch = ky_address_spaces_epoch(resolver->spaces, resolver->process, time_ns);
 }
 
+/* Where processes come and go, answers pile up that nobody asks for again, and push the rest out of
+ * the processor's cache. Any of them can be worked out anew. */
+static void limit_questions(Resolver *resolver)
+{
+    enum { LEAST_LIMIT = 1 << 16 };
+    if (resolver->questions.count < KY_MAX(resolver->importer->raw_chunks.count, LEAST_LIMIT))
+        return;
+    ky_pool_empty(&resolver->questions);
+    resolver->answers.count = 0;
+}
+
 static uint32_t resolve_stack(Resolver *resolver, uint32_t id, uint64_t address)
 {
     if (id == KY_NONE)
         return KY_NONE;
+    limit_questions(resolver);
     const KyRawStack raw = ky_import_parts(resolver->importer, id);
     if (!has_stale_key(resolver->importer, &raw, address))
         return resolve_part(resolver, resolve_part(resolver, KY_NONE, raw.outer), raw.inner);
@@ -168,7 +197,8 @@ static void resolve_sample(Resolver *resolver, KyTraceSample *sample)
     move_to(resolver, sample->label, sample->time_ns);
     sample->stack = resolve_stack(resolver, sample->stack, address);
     sample->has_stack = sample->stack != KY_NONE;
-    sample->frame = address == 0 ? KY_NONE : resolve_frame(resolver, address, KY_FRAME_EXACT);
+    sample->frame =
+        address == 0 ? KY_NONE : add_frame(trace, frame_at(resolver, address, KY_FRAME_EXACT));
     if (sample->frame == KY_NONE)
         return;
     trace->stats[KY_STAT_UNMAPPED_SAMPLES] +=

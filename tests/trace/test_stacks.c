@@ -155,6 +155,36 @@ TEST(the_same_addresses_resolve_by_the_images_of_their_time)
                  "u u+0xfff;u+0x1|u covering+0x7ff;u+0x1|- covering+0x7ff;0x1001");
 }
 
+/* More pairs of a process and a stack than the importer remembers answers for. */
+TEST(many_processes_resolve_the_same_addresses_by_their_own_images)
+{
+    enum { PROCESS_COUNT = 300, STACK_COUNT = 250, FIRST_PID = 10 };
+    const char *const programs[] = {"a", "b", "c"};
+    for (uint32_t i = 0; i < PROCESS_COUNT; i++) {
+        tell_process(KY_PHASE_RUNDOWN_START, FIRST_PID + i, "app");
+        tell_image(KY_PHASE_RUNDOWN_START, FIRST_PID + i, 0x1000, programs[i % 3]);
+    }
+    for (uint32_t i = 0; i < PROCESS_COUNT * (STACK_COUNT + 10); i++) {
+        const uint32_t tid = FIRST_PID + i % PROCESS_COUNT;
+        const uint64_t address = 0x1000 + i / PROCESS_COUNT % STACK_COUNT;
+        at(i, 0);
+        tell_sample(tid, address);
+        TELL_STACK(i, tid, address, 0x1FFF);
+    }
+    const KyTrace *trace = story_finish();
+    assert_int_equal(trace->stacks.count, 3 * (1 + STACK_COUNT));
+    for (uint32_t i = 0; i < trace->samples.count; i++) {
+        const KyStackNode leaf = ky_stacks_get(&trace->stacks, trace->samples.items[i].stack);
+        const KyTraceFrame *frame = ky_trace_frame(trace, leaf.frame);
+        assert_int_equal(frame->address, i / PROCESS_COUNT % STACK_COUNT);
+        assert_string_equal(ky_trace_text(trace, ky_trace_module(trace, frame->module)->name),
+                            programs[i % 3]);
+        assert_int_equal(
+            ky_trace_frame(trace, ky_stacks_get(&trace->stacks, leaf.caller).frame)->module,
+            frame->module);
+    }
+}
+
 TEST(a_mapping_gives_the_range_the_offset_and_the_identity)
 {
     tell_process(KY_PHASE_RUNDOWN_START, 7, "app");
@@ -189,6 +219,7 @@ int main(void)
         STORY_TEST(a_key_means_its_next_definition),
         STORY_TEST(a_key_whose_frames_cannot_be_the_samples_gives_no_stack),
         STORY_TEST(the_same_addresses_resolve_by_the_images_of_their_time),
+        STORY_TEST(many_processes_resolve_the_same_addresses_by_their_own_images),
         STORY_TEST(a_mapping_gives_the_range_the_offset_and_the_identity),
         STORY_TEST(a_sample_from_outside_the_namespace_has_no_frame),
     };
