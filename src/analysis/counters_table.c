@@ -1,5 +1,6 @@
 /* The table `counters`. Its derived block lists the readings of all series in time order. */
 #include "analysis/tables.h"
+#include "table/batch.h"
 #include "table/sort.h"
 
 enum { TIME, HOST, PATH, OBJECT, INSTANCE, COUNTER, VALUE, SERIES };
@@ -116,9 +117,12 @@ static void open_counters(KyTable *table, const KyOpening *opening)
     table->row_count = (uint32_t)count;
 }
 
+KY_DEFINE_BATCH_READER(read_counter, KY_COUNT_OF(columns))
+
 const KyTableKind ky_counters_table = {
     {"counters", "Each reading of each counter", columns, KY_COUNT_OF(columns), TIME, TIME,
      read_counter},
+    .read_batch = read_counter_batch,
     .open = open_counters,
     .has_rows = has_counters,
     .subjects = KY_SUBJECT_COUNTERS,

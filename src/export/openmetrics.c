@@ -21,21 +21,20 @@ static int compare_paths(const void *context, uint32_t a, uint32_t b)
     return order ? order : (paths[a].host > paths[b].host) - (paths[a].host < paths[b].host);
 }
 
-static int compare_readings(const void *context, uint32_t a, uint32_t b)
+/* By their paths' ranks, and then in time order as they were. The caller frees them. */
+static uint32_t *order_readings(const Listing *listing)
 {
-    const Listing *listing = context;
     const KyExportReading *list = listing->readings->list.items;
-    const uint32_t left = listing->ranks[list[a].path], right = listing->ranks[list[b].path];
-    return (left > right) - (left < right);
-}
-
-static uint32_t *order_by(int (*compare)(const void *, uint32_t, uint32_t), size_t count,
-                          const Listing *listing)
-{
+    const size_t count = listing->readings->list.count, rank_count = listing->readings->paths.count;
+    uint32_t *places = ky_alloc(rank_count + 1, sizeof *places);
     uint32_t *order = ky_alloc(count, sizeof *order);
+    for (size_t i = 0; i < count; i++)
+        places[listing->ranks[list[i].path] + 1]++;
+    for (size_t rank = 0; rank < rank_count; rank++)
+        places[rank + 1] += places[rank];
     for (uint32_t i = 0; i < count; i++)
-        order[i] = i;
-    ky_sort_rows(order, count, compare, listing, NULL);
+        order[places[listing->ranks[list[i].path]]++] = i;
+    free(places);
     return order;
 }
 
@@ -52,7 +51,10 @@ static void name_paths(Listing *listing, const KyTrace *trace)
             .counter = ky_trace_text(trace, series->counter)};
         ky_metric_init(&listing->metrics[i], &path, series->unit);
     }
-    uint32_t *order = order_by(compare_paths, count, listing);
+    uint32_t *order = ky_alloc(count, sizeof *order);
+    for (uint32_t i = 0; i < count; i++)
+        order[i] = i;
+    ky_sort_rows(order, count, compare_paths, listing, NULL);
     for (size_t i = 1; i < count; i++)
         listing->ranks[order[i]] =
             listing->ranks[order[i - 1]] + (compare_paths(listing, order[i - 1], order[i]) != 0);
@@ -61,12 +63,15 @@ static void name_paths(Listing *listing, const KyTrace *trace)
 
 static void write_samples(KyOutput *output, const Listing *listing, const KyTrace *trace)
 {
+    enum { READINGS_AHEAD = 4 }; /* those of one series lie far apart */
     KyText host_label = {0};
     const KyExportReadings *readings = listing->readings;
-    uint32_t *order = order_by(compare_readings, readings->list.count, listing);
+    uint32_t *order = order_readings(listing);
     const KyExportReading *last = NULL;
     for (size_t i = 0; i < readings->list.count && ky_output_step(output); i++) {
         const KyExportReading *reading = &readings->list.items[order[i]];
+        __builtin_prefetch(
+            &readings->list.items[order[KY_MIN(i + READINGS_AHEAD, readings->list.count - 1)]]);
 
         /* Prometheus refuses a whole file for two values of a series at one time. */
         if (isnan(reading->value) || (last && last->filetime == reading->filetime &&
