@@ -157,13 +157,18 @@ bool ky_path_is_local_file_under(const char *mount_table, const char *path)
     return cause == 0;
 }
 
-bool ky_path_is_local_file(const char *path)
+const char *ky_read_mount_table(KyText *table)
 {
     enum { MAX_TABLE_BYTES = 64 * 1024 * 1024 };
+    if (!ky_file_read_all("/proc/thread-self/mountinfo", MAX_TABLE_BYTES, table, &(KyError){0}))
+        ky_text_reset(table);
+    return ky_text_string(table);
+}
+
+bool ky_path_is_local_file(const char *path)
+{
     KyText table = {0};
-    const bool result =
-        ky_file_read_all("/proc/thread-self/mountinfo", MAX_TABLE_BYTES, &table, &(KyError){0}) &&
-        ky_path_is_local_file_under(ky_text_string(&table), path);
+    const bool result = ky_path_is_local_file_under(ky_read_mount_table(&table), path);
     const int cause = errno;
     ky_text_clear(&table);
     errno = cause;

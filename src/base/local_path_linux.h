@@ -3,8 +3,11 @@
 #pragma once
 
 #include "base/local_path.h"
+#include "base/text.h"
 
-/* ky_path_is_local_file(), given the text of /proc/self/mountinfo. */
+/* ky_path_is_local_file() in two steps, for many paths at a time. The first replaces the text with
+ * /proc/self/mountinfo, and returns it. Under an empty table no path is local. */
+const char *ky_read_mount_table(KyText *table);
 bool ky_path_is_local_file_under(const char *mount_table, const char *path);
 
 /* Takes a descriptor opened with O_PATH, or -1, and opens the same file for reading if it is a

@@ -3,6 +3,7 @@ base_sources = files(
   'clock.c',
   'error.c',
   'escape.c',
+  'key_sort.c',
   'map.c',
   'memory.c',
   'number.c',

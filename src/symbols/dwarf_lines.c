@@ -19,6 +19,7 @@ typedef struct {
 
 typedef struct {
     Dwarf_Die die;
+    bool is_listed; /* in .debug_aranges */
     bool is_read;
     KY_ARRAY(Scope) scopes;
     KyAddressRanges ranges; /* of scopes, so the innermost wins */
@@ -30,7 +31,7 @@ struct KyDwarfLines {
     size_t range_count;
     KY_ARRAY(Unit) units;
     KyAddressRanges ranges; /* of units */
-    bool is_indexed;        /* those are the units' own */
+    bool is_indexed;        /* also those that are not listed */
     KyMap names;            /* by the entry that describes the function */
     KyArena name_texts, path_texts;
 };
@@ -139,6 +140,7 @@ static void add_listed_ranges(KyDwarfLines *lines, KyReader set, const KyMap *nu
     if (version != 2 || !unit || (address_bytes != 4 && address_bytes != 8) || segment_bytes != 0)
         return;
     ky_read_u32(&set); /* padding */
+    lines->units.items[unit->number].is_listed = true;
     while (set.left_bytes > 0 && lines->ranges.all.count < MAX_RANGES) {
         const uint64_t start = ky_read_pointer(&set, address_bytes);
         const uint64_t end = start + ky_read_pointer(&set, address_bytes);
@@ -175,9 +177,10 @@ static void list_units(KyDwarfLines *lines, KyElfFile *file)
 
 static void index_units(KyDwarfLines *lines)
 {
-    ky_address_ranges_clear(&lines->ranges);
     for (uint32_t number = 0; number < lines->units.count; number++) {
         Unit *unit = &lines->units.items[number];
+        if (unit->is_listed)
+            continue;
         const int tag = dwarf_tag(&unit->die);
         if ((tag != DW_TAG_compile_unit && tag != DW_TAG_skeleton_unit) ||
             add_ranges(lines, &unit->die, &lines->ranges, number) ||
@@ -192,7 +195,7 @@ static void index_units(KyDwarfLines *lines)
     lines->is_indexed = true;
 }
 
-/* .debug_aranges is often absent or partial, so what it lacks is asked of the units themselves. */
+/* .debug_aranges is often absent or leaves units out, so those are asked themselves. */
 static Unit *find_unit(KyDwarfLines *lines, uint64_t address)
 {
     const KyAddressRange *range = ky_address_ranges_find(&lines->ranges, address);

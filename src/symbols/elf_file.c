@@ -62,23 +62,29 @@ bool ky_elf_is_needed_dwarf(const KyElfSection *section)
     return false;
 }
 
-/* Reads only the head of a compressed section, which libelf would read whole. */
-static uint64_t unpacked_bytes(KyElfFile *file, const KyElfSection *section)
+KyElfCompression ky_elf_compression(const KyElfFile *file, const KyElfSection *section)
 {
     const bool is_gnu = ky_has_prefix(section->name, ".z");
     uint8_t head[16] = {0};
     if (!(is_gnu || section->header.sh_flags & SHF_COMPRESSED) ||
         pread(file->descriptor, head, sizeof head, (off_t)section->header.sh_offset) < 0)
-        return section->header.sh_size;
+        return (KyElfCompression){0, section->header.sh_size};
+    const uint8_t word_bytes = file->header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
+    KyReader type = ky_reader(head, 4);
+    KyReader size = ky_reader(head + (is_gnu ? strlen("ZLIB") : word_bytes), 8);
+    return is_gnu ? (KyElfCompression){0, __builtin_bswap64(ky_read_u64(&size))}
+                  : (KyElfCompression){ky_read_u32(&type), ky_read_pointer(&size, word_bytes)};
+}
 
+static uint64_t unpacked_bytes(KyElfFile *file, const KyElfSection *section)
+{
+    const KyElfCompression compression = ky_elf_compression(file, section);
 #if !_ELFUTILS_PREREQ(0, 189)
     enum { ZSTD = 2 };
-    if (!is_gnu && head[0] == ZSTD)
+    if (compression.type == ZSTD)
         file->dwarf_obstacle = "is compressed with zstd, which needs elfutils 0.189";
 #endif
-    const uint8_t word_bytes = file->header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
-    KyReader size = ky_reader(head + (is_gnu ? strlen("ZLIB") : word_bytes), 8);
-    return is_gnu ? __builtin_bswap64(ky_read_u64(&size)) : ky_read_pointer(&size, word_bytes);
+    return compression.unpacked_bytes;
 }
 
 /* For a file that is cut short, and so has lost its sections. */
@@ -182,7 +188,10 @@ void ky_elf_file_close(KyElfFile *file)
     elf_end(file->elf);
     for (size_t i = 0; i < file->unpacked.count; i++)
         free(file->unpacked.items[i]);
+    for (size_t i = 0; i < file->cached.count; i++)
+        ky_cache_file_clear(&file->cached.items[i]);
     KY_ARRAY_CLEAR(&file->unpacked);
+    KY_ARRAY_CLEAR(&file->cached);
     free(file->name);
     free(file);
 }

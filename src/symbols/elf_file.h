@@ -7,6 +7,7 @@
 #include <gelf.h>
 
 #include "base/memory.h"
+#include "symbols/cache_file.h"
 #include "symbols/source.h"
 
 /* No more than this is read of one section, or of all of a file's DWARF. */
@@ -23,7 +24,10 @@ typedef struct {
     bool has_dwarf;
     const char *dwarf_obstacle; /* why the DWARF that is there cannot be used, or NULL */
     KySymbolQuality quality, table_quality; /* with DWARF and without */
-    KY_ARRAY(void *) unpacked;              /* the contents of compressed sections */
+
+    /* The contents of compressed sections. */
+    KY_ARRAY(void *) unpacked;
+    KY_ARRAY(KyCacheFile) cached;
 } KyElfFile;
 
 /* Takes the descriptor, also when it fails. */
@@ -52,8 +56,16 @@ bool ky_elf_find_section(KyElfFile *file, const char *name, KyElfSection *sectio
 /* The file owns the contents. NULL if there are none, or too many. */
 Elf_Data *ky_elf_section_data(const KyElfSection *section);
 
+typedef struct {
+    uint32_t type; /* ELFCOMPRESS_..., or 0 for a plain section and for GNU's older form */
+    uint64_t unpacked_bytes;
+} KyElfCompression;
+
+/* Reads only the head of a compressed section, which libelf would read whole. */
+KyElfCompression ky_elf_compression(const KyElfFile *file, const KyElfSection *section);
+
 /* Makes a section that zlib has compressed a plain one, several times as fast as libelf would. Any
- * other, or a damaged one, is left as it is. */
+ * other, or a damaged one, is left as it is. Large ones of a separate debug file are cached. */
 void ky_elf_unpack_section(KyElfFile *file, KyElfSection *section);
 
 /* "info" of .debug_info or .zdebug_info, and "" if the section is not DWARF. */

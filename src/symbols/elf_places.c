@@ -14,7 +14,7 @@
 
 typedef struct {
     const KySymbolSearch *search;
-    const char *path, *identity;
+    const char *path, *identity, *mount_table;
     KyElfTaker *taker;
 } Hunt;
 
@@ -45,15 +45,15 @@ static int open_anywhere(const char *path)
     return ky_open_plain_file(open(path, O_PATH | O_CLOEXEC));
 }
 
-static int open_local(const char *path)
+static int open_local(const Hunt *hunt, const char *path)
 {
-    return ky_path_is_local_file(path) ? open_anywhere(path) : -1;
+    return ky_path_is_local_file_under(hunt->mount_table, path) ? open_anywhere(path) : -1;
 }
 
 /* The user's folder may be on a server, but a trace must not lead from there to another. */
-static int open_inside(const char *folder, const char *name, const char *path)
+static int open_inside(const Hunt *hunt, const char *folder, const char *name, const char *path)
 {
-    const int local = open_local(path);
+    const int local = open_local(hunt, path);
     if (local >= 0 || errno != EREMOTE)
         return local;
     const int start = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
@@ -80,7 +80,7 @@ static void try_name(const Hunt *hunt, const char *folder, const char *stem)
     for (int is_debug = 0; is_debug < 2 && *stem && !climbs(stem) && !is_over(hunt); is_debug++) {
         char *name = ky_strdup_printf("%s%s", stem, is_debug ? ".debug" : "");
         char *path = ky_strdup_printf("%s/%s", folder[1] ? folder : "", name);
-        hunt->taker->take(hunt->taker, open_inside(folder, name, path), path, KY_ELF_IN_FOLDER);
+        hunt->taker->take(hunt->taker, open_inside(hunt, folder, name, path), path, KY_ELF_IN_FOLDER);
         free(path);
         free(name);
     }
@@ -134,10 +134,11 @@ static void try_user_paths(const Hunt *hunt)
 void ky_elf_search_places(const KySymbolSearch *search, const char *path, const char *identity,
                           KyElfTaker *taker)
 {
-    const Hunt hunt = {search, path, identity, taker};
+    KyText mounts = {0};
+    const Hunt hunt = {search, path, identity, ky_read_mount_table(&mounts), taker};
     try_user_paths(&hunt);
     if (!is_over(&hunt) && path[0] == '/')
-        taker->take(taker, open_local(path), path, KY_ELF_AT_OWN_PATH);
+        taker->take(taker, open_local(&hunt, path), path, KY_ELF_AT_OWN_PATH);
     if (search->trace_path) {
         const char *slash = strrchr(search->trace_path, '/');
         char *folder =
@@ -147,4 +148,5 @@ void ky_elf_search_places(const KySymbolSearch *search, const char *path, const 
         free(folder);
     }
     try_folder(&hunt, SYSTEM_FOLDER);
+    ky_text_clear(&mounts);
 }

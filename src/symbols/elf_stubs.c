@@ -5,12 +5,18 @@
 
 #include "base/bytes.h"
 
+/* A stub of a function that is chosen at run time. */
+typedef struct {
+    size_t stub;
+    uint64_t resolver;
+} Chosen;
+
 typedef struct {
     KyElfFile *file;
     KyFunctionTable *table;
     uint64_t got_address;
     KyMap entries;   /* by slot: the place in `stubs` */
-    KyMap resolvers; /* by address: the name of a function that is chosen at run time */
+    KY_ARRAY(Chosen) chosen;
     KY_ARRAY(KyFunction) stubs;
 } Plt;
 
@@ -61,17 +67,23 @@ static void find_entries(Plt *plt, const KyElfSection *section)
 }
 
 /* Inside libc, a call of memcpy names only the address of the code that chooses one. */
-static const char *resolver_name(Plt *plt, uint64_t address)
+static void name_by_resolvers(Plt *plt)
 {
-    const size_t count = plt->resolvers.count == 0 ? plt->table->functions.count : 0;
-    for (size_t i = 0; i < count; i++) {
-        const KyFunction *function = &plt->table->functions.items[i];
-        KyMapEntry *entry = ky_map_insert(&plt->resolvers, function->start);
-        if (!entry->pointer || ky_function_is_better_alias(function, entry->pointer))
-            entry->pointer = (void *)function;
+    KyMap resolvers = {0};
+    for (size_t i = 0; i < plt->chosen.count; i++)
+        ky_map_insert(&resolvers, plt->chosen.items[i].resolver);
+    for (size_t i = 0; resolvers.count > 0 && i < plt->table->functions.count; i++) {
+        KyFunction *function = &plt->table->functions.items[i];
+        KyMapEntry *entry = ky_map_find(&resolvers, function->start);
+        if (entry && (!entry->pointer || ky_function_is_better_alias(function, entry->pointer)))
+            entry->pointer = function;
     }
-    const KyFunction *resolver = ky_map_get(&plt->resolvers, address);
-    return resolver ? resolver->name : NULL;
+    for (size_t i = 0; i < plt->chosen.count; i++) {
+        const KyFunction *resolver = ky_map_get(&resolvers, plt->chosen.items[i].resolver);
+        if (resolver)
+            plt->stubs.items[plt->chosen.items[i].stub].name = resolver->name;
+    }
+    ky_map_clear(&resolvers);
 }
 
 static bool read_relocation(Elf_Data *data, int index, GElf_Rela *relocation)
@@ -102,7 +114,7 @@ static void name_entries(Plt *plt, const KyElfSection *section)
         const char *name = NULL;
         GElf_Sym symbol;
         if (index == 0)
-            name = resolver_name(plt, (uint64_t)relocation.r_addend);
+            KY_ARRAY_PUSH(&plt->chosen, (Chosen){entry->number, (uint64_t)relocation.r_addend});
         else if (symbols && gelf_getsym(symbols, (int)index, &symbol))
             name = elf_strptr(elf, linked.header.sh_link, symbol.st_name);
         if (name)
@@ -130,9 +142,10 @@ void ky_elf_read_stubs(KyElfFile *file, KyFunctionTable *table)
         if (ky_elf_find_section(file, relocations[i], &section))
             name_entries(&plt, &section);
     }
+    name_by_resolvers(&plt);
     for (size_t i = 0; i < plt.stubs.count; i++)
         ky_function_table_add(table, plt.stubs.items[i]);
     KY_ARRAY_CLEAR(&plt.stubs);
     ky_map_clear(&plt.entries);
-    ky_map_clear(&plt.resolvers);
+    KY_ARRAY_CLEAR(&plt.chosen);
 }

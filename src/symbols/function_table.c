@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/key_sort.h"
 #include "symbols/demangle.h"
 
 enum { MAX_COMPARED_BYTES = 4096 };
@@ -18,12 +19,6 @@ void ky_function_table_clear(KyFunctionTable *table)
     ky_address_ranges_clear(&table->ranges);
     ky_map_clear(&table->by_name);
     table->is_indexed = false;
-}
-
-static int by_start(const void *first, const void *second)
-{
-    const KyFunction *a = first, *b = second;
-    return (a->start > b->start) - (a->start < b->start);
 }
 
 bool ky_function_is_better_alias(const KyFunction *a, const KyFunction *b)
@@ -52,12 +47,7 @@ static void make_index(KyFunctionTable *table)
 {
     KyFunction *functions = table->functions.items;
     const size_t count = table->functions.count;
-    size_t ordered_count = 1;
-    while (ordered_count < count &&
-           functions[ordered_count - 1].start <= functions[ordered_count].start)
-        ordered_count++;
-    if (ordered_count < count)
-        qsort(functions, count, sizeof *functions, by_start);
+    ky_sort_by_key(functions, count, sizeof *functions, offsetof(KyFunction, start));
     uint64_t sized_until = 0;
     for (size_t first = 0, next; first < count; first = next) {
         KyFunction *best = &functions[first];

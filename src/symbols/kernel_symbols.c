@@ -7,7 +7,8 @@
 #include "base/arena.h"
 #include "base/thread.h"
 #include "symbols/name_list.h"
-#include "symbols/store_system.h"
+
+#define KEPT_NAME "kernel.names"
 
 enum { MAX_LINE_BYTES = 1024 };
 
@@ -170,16 +171,13 @@ static void read_functions(Source *source)
 static void read_names(Source *source)
 {
     const bool is_kept = source->identity[0] != '\0' && strcmp(source->module, "[kernel]") == 0;
-    char *folder = is_kept ? ky_store_default_cache() : NULL;
-    char *path = folder ? ky_strdup_printf("%s/kernel.names", folder) : NULL;
-    if (!path || !ky_name_list_load(&source->names, path, source->identity)) {
+    KyNameList *names = &source->names;
+    if (!is_kept || !ky_cache_file_load(&names->loaded, KEPT_NAME, source->identity)) {
         read_functions(source);
-        if (path && source->end != UINT64_MAX)
-            ky_name_list_save(&source->names, path, source->identity);
+        if (is_kept && source->end != UINT64_MAX)
+            ky_cache_file_save(KEPT_NAME, source->identity, names->made.items, names->made.count);
     }
     source->is_read = true;
-    free(path);
-    free(folder);
 }
 
 static bool look_up(KySymbolSource *base, uint64_t offset, KySymbol *symbol)
@@ -188,13 +186,14 @@ static bool look_up(KySymbolSource *base, uint64_t offset, KySymbol *symbol)
     symbol->places.count = 0;
     if (!source->is_read)
         read_names(source);
-    const KyListedName *found = ky_name_list_find(&source->names, offset);
-    if (!found)
+    KyListedName found;
+    const char *name = ky_name_list_find(&source->names, offset, &found);
+    if (!name)
         return false;
-    symbol->start = found->start;
-    symbol->size_bytes = found->end - found->start;
+    symbol->start = found.start;
+    symbol->size_bytes = found.end - found.start;
     ky_text_reset(&source->name);
-    ky_function_append_name(source->names.texts.items + found->symbol, &source->name);
+    ky_function_append_name(name, &source->name);
     KY_ARRAY_PUSH(&symbol->places, (KySourcePlace){.function = ky_text_string(&source->name)});
     return true;
 }

@@ -22,6 +22,7 @@ if with_elf
   symbols_deps += elf_deps
   symbols_sources += files(
     'address_ranges.c',
+    'cache_file.c',
     'debuginfod.c',
     'demangle.c',
     'dwarf_lines.c',

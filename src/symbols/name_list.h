@@ -4,25 +4,23 @@
  */
 #pragma once
 
+#include "symbols/cache_file.h"
 #include "symbols/function_table.h"
 
 typedef struct {
     uint32_t start, end;
-    uint32_t symbol; /* its place among the texts */
+    uint32_t symbol; /* its place in the list */
 } KyListedName;
 
+/* One of the two has its bytes: a count, so many names in order and apart, and their texts. */
 typedef struct {
-    KY_ARRAY(KyListedName) names; /* in order, and apart */
-    KY_ARRAY(char) texts;
+    KY_ARRAY(uint8_t) made;
+    KyCacheFile loaded;
 } KyNameList;
 
 /* Lists the open-ended functions of a table that lie between the two addresses. */
 void ky_name_list_fill(KyNameList *list, KyFunctionTable *table, uint64_t start, uint64_t end);
 void ky_name_list_clear(KyNameList *list);
 
-const KyListedName *ky_name_list_find(const KyNameList *list, uint64_t offset);
-
-/* A file of this user's alone. Loading fails for one that is damaged, of another identity or
- * format, or that anyone else could have written. Saving does nothing in another user's folder. */
-bool ky_name_list_load(KyNameList *list, const char *path, const char *identity); /* an empty one */
-void ky_name_list_save(const KyNameList *list, const char *path, const char *identity);
+/* Returns the symbol, or NULL. */
+const char *ky_name_list_find(const KyNameList *list, uint64_t offset, KyListedName *found);

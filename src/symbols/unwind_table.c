@@ -1,5 +1,6 @@
 #include "symbols/unwind_table.h"
 
+#include "base/key_sort.h"
 #include "symbols/unwind_entry.h"
 
 /* A pointer's encoding is a format in the low four bits, and above them what it counts from. */
@@ -109,12 +110,6 @@ static bool read_entry(const KyUnwindTable *table, size_t offset, KyUnwindEntry 
     return !reader.failed && entry->size_bytes > 0 && entry->size_bytes <= UINT32_MAX;
 }
 
-static int compare_starts(const void *a, const void *b)
-{
-    const KyUnwindFunction *first = a, *second = b;
-    return (first->start > second->start) - (first->start < second->start);
-}
-
 /* The linker's own index is not used, since static programs lack it. */
 void ky_unwind_table_take(KyUnwindTable *table, uint8_t *section, size_t bytes, uint64_t address)
 {
@@ -129,9 +124,7 @@ void ky_unwind_table_take(KyUnwindTable *table, uint8_t *section, size_t bytes, 
                 (KyUnwindFunction){entry.start, (uint32_t)entry.size_bytes, (uint32_t)offset});
         }
     }
-    if (table->functions.count > 0)
-        qsort(table->functions.items, table->functions.count, sizeof(KyUnwindFunction),
-              compare_starts);
+    ky_sort_by_key(table->functions.items, table->functions.count, sizeof(KyUnwindFunction), offsetof(KyUnwindFunction, start));
 }
 
 void ky_unwind_table_clear(KyUnwindTable *table)

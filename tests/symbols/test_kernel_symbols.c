@@ -93,7 +93,7 @@ static const char *fill_cache(void)
     KySymbolSource *kernel = open_in(kallsyms, modules, "[kernel]");
     assert_string_equal(name_at(kernel, 0x2ff), "memcpy");
     ky_symbol_source_close(kernel);
-    return ky_test_path("cache/kymo/symbols/kernel.names");
+    return ky_test_path("cache/kymo/symbols/linux/kernel.names");
 }
 
 TEST(the_cache_serves_every_boot_of_the_same_build_and_is_private)
@@ -113,10 +113,10 @@ TEST(a_damaged_cache_is_passed_over_and_replaced)
     KyText whole = {0};
     assert_true(ky_file_read_all(fill_cache(), 4096, &whole, NULL));
     for (size_t i = 0; i < whole.count; i++) {
-        ky_test_write("cache/kymo/symbols/kernel.names", whole.items, i);
+        ky_test_write("cache/kymo/symbols/linux/kernel.names", whole.items, i);
         assert_false(is_named_from_cache("ab12"));
         whole.items[i] ^= 1;
-        ky_test_write("cache/kymo/symbols/kernel.names", whole.items, whole.count);
+        ky_test_write("cache/kymo/symbols/linux/kernel.names", whole.items, whole.count);
         assert_false(is_named_from_cache("ab12"));
         whole.items[i] ^= 1;
     }
@@ -128,7 +128,7 @@ TEST(a_damaged_cache_is_passed_over_and_replaced)
 TEST(root_neither_trusts_nor_writes_another_user_s_cache)
 {
     enum { NOBODY = 65534 };
-    const char *path = fill_cache(), *folder = ky_test_path("cache/kymo/symbols");
+    const char *path = fill_cache(), *folder = ky_test_path("cache/kymo/symbols/linux");
     if (chown(path, NOBODY, NOBODY) != 0 || chown(folder, NOBODY, NOBODY) != 0)
         return; /* only root can */
     assert_false(is_named_from_cache("ab12"));
