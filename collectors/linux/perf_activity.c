@@ -34,7 +34,8 @@ void ky_perf_emit_held_stacks(KyPerfTranslator *translator)
     }
 }
 
-static inline int64_t field(const KyPerfRecord *record, KyTraceField place)
+static inline __attribute__((always_inline)) int64_t field(const KyPerfRecord *record,
+                                                           KyTraceField place)
 {
     return ky_trace_field_value(place, record->sample.raw, record->sample.raw_bytes);
 }
@@ -92,7 +93,8 @@ void ky_perf_translator_look_ahead(KyPerfTranslator *translator, const KyPerfRec
 {
     uint32_t *incoming = &translator->processors[cpu].incoming_global_tid;
     if (record->type == PERF_RECORD_SAMPLE) {
-        ky_perf_profiles_look_ahead(translator, record);
+        if (translator->profiles)
+            ky_perf_profiles_look_ahead(translator, record);
         if (learns_ids(translator))
             learn_from_sample(translator, record, incoming);
     } else if (record->type == PERF_RECORD_SWITCH_CPU_WIDE || record->type == PERF_RECORD_LOST) {
@@ -173,7 +175,7 @@ static void emit_with_stack(KyPerfTranslator *translator, KyEvent *event, uint32
 
 /* Some kernels report nothing as certain tasks leave, and a thread that comes in before its local
  * id is known passes for an outside task. The first record that it makes itself shows the truth. */
-static void mend_chain(KyPerfTranslator *translator, const KyPerfRecord *record)
+static inline void mend_chain(KyPerfTranslator *translator, const KyPerfRecord *record)
 {
     const uint32_t running_tid = ky_perf_processor(translator)->running_tid;
     if (ky_perf_is_real(record->tid) && running_tid != record->tid && running_tid != KY_ID_UNKNOWN)
@@ -181,7 +183,8 @@ static void mend_chain(KyPerfTranslator *translator, const KyPerfRecord *record)
                                   identify(translator, record->pid, record->tid, 0), false);
 }
 
-static void add_sample(KyPerfTranslator *translator, const KyPerfRecord *record)
+__attribute__((noinline)) static void add_sample(KyPerfTranslator *translator,
+                                                 const KyPerfRecord *record)
 {
     const uint32_t tid = identify_running(
         translator, record, translator->options.access->is_in_namespace ? KY_ID_OUTSIDE : 0);
@@ -192,7 +195,7 @@ static void add_sample(KyPerfTranslator *translator, const KyPerfRecord *record)
 }
 
 /* Linux gives the stack of the thread that leaves, and NT that of the one that comes in. */
-static void emit_switch(KyPerfTranslator *translator, KyEvent *event)
+static inline void emit_switch(KyPerfTranslator *translator, KyEvent *event)
 {
     KySwitch *context_switch = &event->context_switch;
     ky_perf_processor(translator)->running_tid = context_switch->new_tid;
@@ -204,13 +207,16 @@ static void emit_switch(KyPerfTranslator *translator, KyEvent *event)
     }
     if (context_switch->new_tid == 0)
         context_switch->new_priority = 0;
-    HeldStack *held = ky_map_remove(&translator->held_stacks, context_switch->new_tid);
+    KyMap *stacks = &translator->held_stacks;
+    HeldStack *held = stacks->count > 0 ? ky_map_remove(stacks, context_switch->new_tid) : NULL;
     ky_perf_emit_owner(translator, event, context_switch->new_tid, held ? held->frames : NULL,
                        held ? held->frame_count : 0);
-    free(held);
+    if (held)
+        free(held);
 }
 
-static void hold_stack(KyPerfTranslator *translator, uint32_t tid, const KyPerfRecord *record)
+__attribute__((noinline)) static void hold_stack(KyPerfTranslator *translator, uint32_t tid,
+                                                 const KyPerfRecord *record)
 {
     uint64_t frames[KY_PERF_MAX_FRAMES];
     const size_t count = ky_perf_stack(translator, record, tid, frames);
@@ -265,21 +271,17 @@ static void add_traced_switch(KyPerfTranslator *translator, const KyPerfRecord *
         hold_stack(translator, old_tid, record);
 }
 
-static uint8_t priority_of(const KyPerfTranslator *translator, uint32_t tid)
-{
-    const KyAliveThread *thread = ky_map_get(&translator->tasks.alive.threads, tid);
-    return thread ? thread->priority : KY_PRIORITY_NORMAL;
-}
-
 /* Without a tracepoint, all that is known of a thread that leaves is whether it could run on. */
 void ky_perf_emit_plain_switch(KyPerfTranslator *translator, uint32_t old_tid, uint32_t new_tid,
                                bool is_preempted)
 {
-    const bool is_waiting = !is_preempted && ky_map_find(&translator->tasks.alive.threads, old_tid);
+    const KyAliveThread *old = ky_map_get(&translator->tasks.alive.threads, old_tid);
+    const KyAliveThread *new = ky_map_get(&translator->tasks.alive.threads, new_tid);
+    const bool is_waiting = !is_preempted && old;
     const KySwitch change = {new_tid,
                              old_tid,
-                             priority_of(translator, new_tid),
-                             priority_of(translator, old_tid),
+                             new ? new->priority : KY_PRIORITY_NORMAL,
+                             old ? old->priority : KY_PRIORITY_NORMAL,
                              is_preempted ? KY_THREAD_READY
                              : is_waiting ? KY_THREAD_WAITING
                                           : KY_THREAD_TERMINATED,
@@ -316,7 +318,8 @@ static bool is_from_interrupt(const KyPerfTranslator *translator, const KyPerfRe
            !ky_kernel_code_holds(&tracepoints->kernel_code, KY_CODE_OWN_SOFTIRQ, frames, count);
 }
 
-static void add_wake_up(KyPerfTranslator *translator, const KyPerfRecord *record, KyTraceField tid)
+__attribute__((noinline)) static void add_wake_up(KyPerfTranslator *translator,
+                                                  const KyPerfRecord *record, KyTraceField tid)
 {
     const KyReady ready = {identify_global(translator, field(record, tid)),
                            is_from_interrupt(translator, record)};

@@ -75,11 +75,9 @@ void ky_perf_buffer_refresh(KyPerfBuffer *buffer)
         buffer->head = head;
 }
 
-static const uint8_t *contiguous(KyPerfBuffer *buffer, size_t offset, size_t bytes)
+__attribute__((cold)) static const uint8_t *join(KyPerfBuffer *buffer, size_t offset, size_t bytes)
 {
     const size_t first_bytes = buffer->data_bytes - offset;
-    if (bytes <= first_bytes)
-        return buffer->data + offset;
     KY_ARRAY_RESERVE(&buffer->joined, bytes);
     memcpy(buffer->joined.items, buffer->data + offset, first_bytes);
     memcpy(buffer->joined.items + first_bytes, buffer->data, bytes - first_bytes);
@@ -106,8 +104,8 @@ static bool is_sound(struct perf_event_header header, uint64_t max_bytes)
 }
 
 /* Returns the record's bytes, or NULL. */
-static const uint8_t *read_record(KyPerfBuffer *buffer, uint64_t *position, KyPerfRecord *record,
-                                  size_t *bytes)
+static inline __attribute__((always_inline)) const uint8_t *
+read_record(KyPerfBuffer *buffer, uint64_t *position, KyPerfRecord *record, size_t *bytes)
 {
     while (*position < buffer->head) {
         /* Records are 8-byte aligned, so a header never wraps. */
@@ -119,7 +117,9 @@ static const uint8_t *read_record(KyPerfBuffer *buffer, uint64_t *position, KyPe
         }
         *position += header.size;
         *bytes = header.size;
-        const uint8_t *data = contiguous(buffer, offset, header.size);
+        const uint8_t *data = header.size <= buffer->data_bytes - offset
+                                  ? buffer->data + offset
+                                  : join(buffer, offset, header.size);
         if (ky_perf_record_parse(data, header.size, record))
             return data;
     }

@@ -169,7 +169,7 @@ static int64_t within_relayed(const Collector *self, int64_t limit_ticks)
 }
 
 /* The kernel reads the tail for each record that it writes, so that is moved only now and then. */
-static bool read_next(const Collector *self, Cursor *cursor, int64_t limit_ticks)
+static inline bool read_next(const Collector *self, Cursor *cursor, int64_t limit_ticks)
 {
     KyPerfBuffer *buffer = cursor->buffer;
     const uint64_t position = cursor->after_record;
@@ -202,6 +202,25 @@ static void tell_loss(Collector *self, Cursor *cursor, uint64_t count, int64_t t
                                 cursor->buffer->cpu, time_ticks);
 }
 
+static void pass_on(Collector *self, Cursor *cursor)
+{
+    if (cursor->record.type == PERF_RECORD_LOST) {
+        tell_loss(self, cursor, cursor->record.lost_count, cursor->record_ticks);
+    } else {
+        ky_perf_translator_add(self->translator, &cursor->record, cursor->buffer->cpu,
+                               cursor->record_ticks);
+    }
+    cursor->last_ticks = cursor->record_ticks;
+}
+
+static uint64_t second_time_ns(const Collector *self)
+{
+    const Waiting *heap = self->heap.items;
+    return self->heap.count > 2   ? KY_MIN(heap[1].time_ns, heap[2].time_ns)
+           : self->heap.count > 1 ? heap[1].time_ns
+                                  : UINT64_MAX;
+}
+
 static void drain(Collector *self, int64_t limit_ticks)
 {
     for (size_t i = 0; i < self->session.buffers.count; i++) {
@@ -215,16 +234,15 @@ static void drain(Collector *self, int64_t limit_ticks)
 
     while (self->heap.count > 0) {
         Cursor *cursor = self->heap.items[0].cursor;
-        if (cursor->record.type == PERF_RECORD_LOST) {
-            tell_loss(self, cursor, cursor->record.lost_count, cursor->record_ticks);
-        } else {
-            ky_perf_translator_add(self->translator, &cursor->record, cursor->buffer->cpu,
-                                   cursor->record_ticks);
-        }
-        cursor->last_ticks = cursor->record_ticks;
+        const uint64_t rival_ns = second_time_ns(self);
+        bool has_next;
+        do {
+            pass_on(self, cursor);
+            has_next = read_next(self, cursor, limit_ticks);
+        } while (has_next && cursor->record.time_ns <= rival_ns);
         sift_down(self, 0,
-                  read_next(self, cursor, limit_ticks) ? (Waiting){cursor->record.time_ns, cursor}
-                                                       : self->heap.items[--self->heap.count]);
+                  has_next ? (Waiting){cursor->record.time_ns, cursor}
+                           : self->heap.items[--self->heap.count]);
     }
 }
 

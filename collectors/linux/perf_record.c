@@ -8,7 +8,7 @@
 enum { TRAILER_BYTES = 16 }; /* pid, tid and time, after every record but a sample */
 enum { BUILD_ID_MAX_BYTES = 20, EMPTY_RAW_BYTES = 4 };
 
-static void read_ids(KyReader *reader, KyPerfRecord *record)
+static inline void read_ids(KyReader *reader, KyPerfRecord *record)
 {
     record->pid = ky_read_u32(reader);
     record->tid = ky_read_u32(reader);
@@ -30,12 +30,16 @@ static void read_copy(KyReader *reader, KyPerfRecord *record)
 
 static void read_sample(KyReader *reader, KyPerfRecord *record)
 {
-    record->sample.address = ky_read_u64(reader);
-    read_ids(reader, record);
-    record->time_ns = ky_read_u64(reader);
-    record->sample.fault_address = ky_read_u64(reader);
-    const uint64_t period = ky_read_u64(reader);
-    const uint64_t chain_count = ky_read_u64(reader);
+    /* A part of a known size is read without a check for each field. */
+    enum { FIXED_BYTES = 48 };
+    KyReader fixed = ky_reader(ky_read_bytes(reader, FIXED_BYTES), FIXED_BYTES);
+    if (!fixed.at)
+        return;
+    record->sample.address = ky_read_u64(&fixed);
+    read_ids(&fixed, record);
+    record->time_ns = ky_read_u64(&fixed);
+    record->sample.fault_address = ky_read_u64(&fixed);
+    const uint64_t period = ky_read_u64(&fixed), chain_count = ky_read_u64(&fixed);
     record->sample.chain_count = chain_count < UINT16_MAX ? chain_count : UINT16_MAX;
     record->sample.chain = ky_read_bytes(reader, record->sample.chain_count * sizeof(uint64_t));
     record->sample.raw_bytes = ky_read_u32(reader);
@@ -100,10 +104,6 @@ static void read_body(KyReader *reader, KyPerfRecord *record)
     case PERF_RECORD_MMAP2:
         read_code(reader, record);
         break;
-    case PERF_RECORD_SWITCH_CPU_WIDE:
-        record->other.pid = ky_read_u32(reader);
-        record->other.tid = ky_read_u32(reader);
-        break;
     case PERF_RECORD_LOST:
         ky_read_u64(reader); /* the event's id */
         record->lost_count = ky_read_u64(reader);
@@ -113,23 +113,34 @@ static void read_body(KyReader *reader, KyPerfRecord *record)
     }
 }
 
+/* Apart, so that the parsing of samples and switches keeps its reader in registers. */
+__attribute__((noinline)) static bool read_rare_body(KyReader reader, KyPerfRecord *record)
+{
+    read_body(&reader, record);
+    return !reader.failed;
+}
+
 bool ky_perf_record_parse(const void *data, size_t bytes, KyPerfRecord *record)
 {
+    struct perf_event_header header;
+    if (!data || bytes < sizeof header + TRAILER_BYTES)
+        return false;
     KyReader reader = ky_reader(data, bytes);
-    record->type = ky_read_u32(&reader);
-    record->misc = ky_read_u16(&reader);
-    ky_read_u16(&reader); /* size */
+    ky_read_into(&reader, &header, sizeof header);
+    record->type = header.type;
+    record->misc = header.misc;
     if (record->type == PERF_RECORD_SAMPLE) {
         read_sample(&reader, record);
         return !reader.failed;
     }
-    if (reader.left_bytes < TRAILER_BYTES)
-        return false;
     reader.left_bytes -= TRAILER_BYTES;
     KyReader trailer = ky_reader(reader.at + reader.left_bytes, TRAILER_BYTES);
     read_ids(&trailer, record);
     record->time_ns = ky_read_u64(&trailer);
-    read_body(&reader, record);
+    if (record->type != PERF_RECORD_SWITCH_CPU_WIDE)
+        return read_rare_body(reader, record);
+    record->other.pid = ky_read_u32(&reader);
+    record->other.tid = ky_read_u32(&reader);
     return !reader.failed;
 }
 

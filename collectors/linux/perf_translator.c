@@ -134,7 +134,8 @@ static void add_mapping(KyPerfTranslator *translator, const KyPerfRecord *record
     ky_task_table_map(&translator->tasks, record->pid, &code);
 }
 
-static void add_lifetime(KyPerfTranslator *translator, const KyPerfRecord *record)
+__attribute__((noinline)) static void add_lifetime(KyPerfTranslator *translator,
+                                                   const KyPerfRecord *record)
 {
     KyTaskTable *tasks = &translator->tasks;
     if (record->type == PERF_RECORD_EXIT)
@@ -175,7 +176,7 @@ void ky_perf_translator_add(KyPerfTranslator *translator, const KyPerfRecord *re
     case PERF_RECORD_SAMPLE:
     case PERF_RECORD_SWITCH:
     case PERF_RECORD_SWITCH_CPU_WIDE:
-        if (!is_early && !ky_perf_profiles_add(translator, record))
+        if (!is_early && !(translator->profiles && ky_perf_profiles_add(translator, record)))
             ky_perf_add_activity(translator, record);
         break;
     case PERF_RECORD_MMAP:

@@ -66,7 +66,8 @@ void ky_perf_profiles_init(KyPerfTranslator *translator);
 void ky_perf_profiles_clear(KyPerfTranslator *translator);
 void ky_perf_profiles_add_masks(const KyPerfTranslator *translator, KyGroupMasks *masks);
 void ky_perf_profiles_begin(KyPerfTranslator *translator);
-void ky_perf_profiles_look_ahead(KyPerfTranslator *translator, const KyPerfRecord *record);
+void ky_perf_profiles_look_ahead(KyPerfTranslator *translator,
+                                 const KyPerfRecord *record); /* needs some */
 void ky_perf_profiles_change(KyPerfTranslator *translator, KyProcessChange change, uint32_t pid,
                              uint32_t parent_pid);
 void ky_perf_profiles_lose(KyPerfTranslator *translator);

@@ -145,8 +145,6 @@ static bool is_unwanted(const KyPerfTranslator *translator, const KyFiring *firi
 
 void ky_perf_profiles_look_ahead(KyPerfTranslator *translator, const KyPerfRecord *record)
 {
-    if (!translator->profiles)
-        return;
     const KyFiring firing = firing_of(translator, record);
     if (firing.probe == KY_PROBE_NONE || is_unwanted(translator, &firing))
         return;

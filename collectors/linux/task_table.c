@@ -335,6 +335,8 @@ char *ky_task_full_name(const char *name, const char *command)
 uint8_t ky_task_nt_priority(int64_t kernel_priority)
 {
     enum { REAL_TIME_LEVELS = 100, NORMAL = 120, NT_REAL_TIME = 16, NT_HIGHEST = 31 };
+    if (kernel_priority == NORMAL)
+        return KY_PRIORITY_NORMAL;
     if (kernel_priority < 0)
         return NT_HIGHEST;
     if (kernel_priority < REAL_TIME_LEVELS)

@@ -46,14 +46,13 @@ bool ky_tracepoints_load(KyTracepoints *tracepoints);
 static inline __attribute__((always_inline)) int64_t
 ky_trace_field_value(KyTraceField field, const uint8_t *raw, size_t raw_bytes)
 {
-    const size_t bytes = field.bytes == 1 || field.bytes == 2 || field.bytes == 4 ? field.bytes : 8;
-    if (field.offset >= raw_bytes || bytes > raw_bytes - field.offset)
+    if (!raw || field.offset + field.bytes > raw_bytes)
         return 0;
-    KyReader reader = ky_reader(raw + field.offset, 8);
-    return bytes == 4   ? ky_read_i32(&reader)
-           : bytes == 2 ? ky_read_u16(&reader)
-           : bytes == 1 ? ky_read_u8(&reader)
-                        : ky_read_i64(&reader);
+    KyReader reader = ky_reader(raw + field.offset, field.bytes);
+    return field.bytes == 4   ? ky_read_i32(&reader)
+           : field.bytes == 2 ? ky_read_u16(&reader)
+           : field.bytes == 1 ? ky_read_u8(&reader)
+                              : ky_read_i64(&reader);
 }
 
 /* Of an array or a text, as far as it is within the bytes. */

@@ -47,7 +47,7 @@ static bool put(KySink *sink, const KyRecord *record)
         return false;
     if (record->cpu != writer->run_cpu)
         begin_frame(writer, KY_WIRE_RECORDS, record->cpu);
-    ky_etl_write_record(&writer->out, record, record->time_ticks);
+    ky_etl_write_record(&writer->out, record, ky_etl_record_bytes(record), record->time_ticks);
     update_size(writer);
     return writer->out.used_bytes < BATCH_BYTES || ky_stream_writer_flush(writer);
 }

@@ -65,8 +65,10 @@ KyMapEntry *ky_map_find(const KyMap *map, uint64_t key)
 
 void *ky_map_get(const KyMap *map, uint64_t key)
 {
-    const KyMapEntry *entry = ky_map_find(map, key);
-    return entry ? entry->pointer : NULL;
+    if (map->count == 0)
+        return NULL;
+    const size_t slot = probe(map, key);
+    return map->used[slot] ? map->entries[slot].pointer : NULL;
 }
 
 KyMapEntry *ky_map_insert(KyMap *map, uint64_t key)

@@ -90,7 +90,6 @@ static void write_event_header(KyWriter *out, const KyRecord *record, uint16_t b
     ky_write_u64(out, record->keyword);
     ky_write_u64(out, 0);
     ky_write_bytes(out, &record->activity, sizeof record->activity);
-    ky_write_bytes(out, record->extended, record->extended_bytes);
 }
 
 static void write_message_header(KyWriter *out, const KyRecord *record, uint16_t bytes,
@@ -107,28 +106,39 @@ static void write_message_header(KyWriter *out, const KyRecord *record, uint16_t
     write_ids(out, record);
 }
 
-void ky_etl_write_record(KyWriter *buffer, const KyRecord *record, int64_t time_ticks)
+/* Returns the header's size. No header is larger than an event's, and a writer that is known to be
+ * that large, and that no byte it writes can be a part of, stays in registers and needs no checks.
+ */
+static inline size_t write_header(void *space, const KyRecord *record, uint16_t bytes,
+                                  int64_t time_ticks)
 {
-    /* A writer of its own stays in registers, since no byte that it writes can be a part of it. */
-    const size_t bytes = ky_etl_record_bytes(record);
-    KyWriter own = ky_writer(ky_write_space(buffer, ky_align8(bytes)), ky_align8(bytes)),
-             *out = &own;
-    if (!own.data)
-        return;
-    memset(own.data + own.capacity_bytes - 8, 0, 8); /* the padding */
+    KyWriter out = ky_writer(space, KY_ETL_EVENT_BYTES);
     switch ((KyRecordKind)record->kind) {
     case KY_RECORD_KERNEL:
-        write_kernel_header(out, record, (uint16_t)bytes, time_ticks);
+        write_kernel_header(&out, record, bytes, time_ticks);
         break;
     case KY_RECORD_CLASSIC:
-        write_classic_header(out, record, (uint16_t)bytes, time_ticks);
+        write_classic_header(&out, record, bytes, time_ticks);
         break;
     case KY_RECORD_EVENT:
-        write_event_header(out, record, (uint16_t)bytes, time_ticks);
+        write_event_header(&out, record, bytes, time_ticks);
         break;
     case KY_RECORD_MESSAGE:
-        write_message_header(out, record, (uint16_t)bytes, time_ticks);
+        write_message_header(&out, record, bytes, time_ticks);
         break;
     }
-    ky_write_bytes(out, record->payload, record->payload_bytes);
+    return out.used_bytes;
+}
+
+void ky_etl_write_record(KyWriter *buffer, const KyRecord *record, size_t bytes, int64_t time_ticks)
+{
+    uint8_t *space = ky_write_space(buffer, ky_align8(bytes));
+    if (!space)
+        return;
+    memset(space + ky_align8(bytes) - 8, 0, 8); /* the padding */
+    const size_t header_bytes = write_header(space, record, (uint16_t)bytes, time_ticks);
+    if (record->kind == KY_RECORD_EVENT && record->extended_bytes > 0)
+        memcpy(space + header_bytes, record->extended, record->extended_bytes);
+    if (record->payload_bytes > 0)
+        memcpy(space + bytes - record->payload_bytes, record->payload, record->payload_bytes);
 }

@@ -118,7 +118,7 @@ static size_t fill_logfile_header(KyEtlWriter *writer)
                              .payload = payload,
                              .payload_bytes = (uint16_t)out.used_bytes};
     KyWriter place = ky_writer(writer->first.bytes.data + HEADER_BYTES, writer->buffer_bytes / 2);
-    ky_etl_write_record(&place, &record, clock->origin_ticks);
+    ky_etl_write_record(&place, &record, ky_etl_record_bytes(&record), clock->origin_ticks);
     return place.used_bytes;
 }
 
@@ -167,14 +167,14 @@ static void flush_buffer(KyEtlWriter *writer, Buffer *buffer)
     buffer->unflushed_record_count = 0;
 }
 
-static bool fits(const Buffer *buffer, const KyRecord *record)
+static bool fits(const Buffer *buffer, size_t bytes)
 {
-    return ky_etl_record_bytes(record) <= buffer->bytes.capacity_bytes - buffer->bytes.used_bytes;
+    return bytes <= buffer->bytes.capacity_bytes - buffer->bytes.used_bytes;
 }
 
-static void append(Buffer *buffer, const KyRecord *record)
+static void append(Buffer *buffer, const KyRecord *record, size_t bytes)
 {
-    ky_etl_write_record(&buffer->bytes, record, buffer->last_ticks);
+    ky_etl_write_record(&buffer->bytes, record, bytes, buffer->last_ticks);
     buffer->unflushed_record_count++;
 }
 
@@ -202,14 +202,14 @@ static bool put(KySink *sink, const KyRecord *record)
     KyEtlWriter *writer = ((Inlet *)sink)->writer;
     if (has_failed(writer))
         return false;
-    if (record->cpu >= KY_ETL_MAX_PROCESSORS ||
-        ky_etl_record_bytes(record) > writer->buffer_bytes - HEADER_BYTES) {
+    const size_t bytes = ky_etl_record_bytes(record);
+    if (record->cpu >= KY_ETL_MAX_PROCESSORS || bytes > writer->buffer_bytes - HEADER_BYTES) {
         writer->lost_count++;
         return false;
     }
 
     Buffer *buffer = buffer_of(writer, record->cpu);
-    if (!fits(buffer, record)) {
+    if (!fits(buffer, bytes)) {
         flush_buffer(writer, buffer);
         if (has_failed(writer))
             return false;
@@ -220,18 +220,19 @@ static bool put(KySink *sink, const KyRecord *record)
         writer->late_count++;
     else
         buffer->last_ticks = record->time_ticks;
-    append(buffer, record);
+    append(buffer, record, bytes);
     return true;
 }
 
 static bool put_in_header(KySink *sink, const KyRecord *record)
 {
     KyEtlWriter *writer = ((Inlet *)sink)->writer;
-    if (!fits(&writer->first, record)) {
+    const size_t bytes = ky_etl_record_bytes(record);
+    if (!fits(&writer->first, bytes)) {
         writer->lost_count++;
         return false;
     }
-    append(&writer->first, record);
+    append(&writer->first, record, bytes);
     return true;
 }
 

@@ -144,6 +144,16 @@ typedef struct {
 /* Tells what a record is from its envelope alone. Never KY_EVENT_DAMAGED. */
 KyEventType ky_event_type(const KyRecord *record);
 
+enum { KY_HOOK_SWITCH = 0x0524, KY_HOOK_READY = 0x0532 };
+
+/* A context switch or a wake-up under the kernel's usual header, for those who pass over their
+ * storms without the cost of ky_event_type(). */
+static inline bool ky_record_is_scheduling(const KyRecord *record)
+{
+    const int hook = record->group << 8 | record->opcode;
+    return record->kind == KY_RECORD_KERNEL && (hook == KY_HOOK_SWITCH || hook == KY_HOOK_READY);
+}
+
 /* The file key of a disk read or write, a hard fault, or a file operation that has one.
  * KY_EVENT_FILE_NAME gives a key its path. It is cheap enough to ask of every record. */
 bool ky_record_file_key(const KyRecord *record, uint64_t *key);

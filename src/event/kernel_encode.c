@@ -212,9 +212,6 @@ static void write_payload(KyWriter *out, KyRecord *record, const KyEvent *event)
     case KY_EVENT_SAMPLING:
         write_sampling(out, record, &event->sampling);
         break;
-    case KY_EVENT_SWITCH:
-        write_switch(out, record, &event->context_switch);
-        break;
     case KY_EVENT_READY:
         ky_set_hook(record, KY_HOOK_READY, 2);
         ky_write_u32(out, event->ready.tid);
@@ -247,19 +244,41 @@ static void write_payload(KyWriter *out, KyRecord *record, const KyEvent *event)
     }
 }
 
-bool ky_kernel_event_emit(KySink *sink, const KyEvent *event)
+static inline KyRecord begin_record(const KyEvent *event, const uint8_t *payload)
+{
+    return (KyRecord){.time_ticks = event->time_ticks,
+                      .pid = KY_ID_UNKNOWN,
+                      .tid = KY_ID_UNKNOWN,
+                      .cpu = event->cpu,
+                      .kind = KY_RECORD_KERNEL,
+                      .pointer_bytes = 8,
+                      .payload = payload};
+}
+
+static inline bool put_record(KySink *sink, KyRecord *record, KyWriter payload)
+{
+    assert(!payload.failed);
+    record->payload_bytes = (uint16_t)payload.used_bytes;
+    return ky_sink_put(sink, record);
+}
+
+__attribute__((noinline)) static bool emit_any(KySink *sink, const KyEvent *event)
 {
     uint8_t payload[KY_RECORD_MAX_BYTES];
     KyWriter out = ky_writer(payload, sizeof payload);
-    KyRecord record = {.time_ticks = event->time_ticks,
-                       .pid = KY_ID_UNKNOWN,
-                       .tid = KY_ID_UNKNOWN,
-                       .cpu = event->cpu,
-                       .kind = KY_RECORD_KERNEL,
-                       .pointer_bytes = 8,
-                       .payload = payload};
+    KyRecord record = begin_record(event, payload);
     write_payload(&out, &record, event);
-    assert(!out.failed);
-    record.payload_bytes = (uint16_t)out.used_bytes;
-    return ky_sink_put(sink, &record);
+    return put_record(sink, &record, out);
+}
+
+/* Switches come in storms. Apart from the rest, they need neither checks nor a large frame. */
+bool ky_kernel_event_emit(KySink *sink, const KyEvent *event)
+{
+    if (event->type != KY_EVENT_SWITCH)
+        return emit_any(sink, event);
+    uint8_t payload[32];
+    KyWriter out = ky_writer(payload, sizeof payload);
+    KyRecord record = begin_record(event, payload);
+    write_switch(&out, &record, &event->context_switch);
+    return put_record(sink, &record, out);
 }

@@ -1,9 +1,9 @@
 /* The numbers that name NT kernel records, private to this folder. */
 #pragma once
 
-#include "event/record.h"
+#include "event/event.h"
 
-/* A hook is a group and an opcode. */
+/* A hook is a group and an opcode. Those of switches and wake-ups are in event.h. */
 enum {
     KY_HOOK_GROUP_MASKS = 0x0005,
     KY_HOOK_RUNDOWN_COMPLETE = 0x0008,
@@ -38,8 +38,6 @@ enum {
     KY_HOOK_FILE_END = 0x044C,
     KY_HOOK_FILE_WATCH_FOLDER = 0x044D,
     KY_HOOK_THREAD = 0x0500, /* plus the phase */
-    KY_HOOK_SWITCH = 0x0524,
-    KY_HOOK_READY = 0x0532,
     KY_HOOK_THREAD_NAME = 0x0548,
     KY_HOOK_TCP = 0x060A, /* plus the KyNetworkOp, and 16 for IPv6 */
     KY_HOOK_UDP = 0x080A,

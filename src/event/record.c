@@ -19,13 +19,15 @@ size_t ky_record_packed_bytes(const KyRecord *record)
 
 void ky_record_pack(const KyRecord *record, void *packed)
 {
-    KyWriter writer = ky_writer(packed, SIZE_MAX);
-    ky_write_bytes(&writer, record, COMMON_BYTES);
+    uint8_t *at = (uint8_t *)memcpy(packed, record, COMMON_BYTES) + COMMON_BYTES;
     if (record->kind != KY_RECORD_KERNEL) {
-        ky_write_bytes(&writer, (const uint8_t *)record + PROVIDER_START, PROVIDER_BYTES);
-        ky_write_bytes(&writer, record->extended, record->extended_bytes);
+        memcpy(at, (const uint8_t *)record + PROVIDER_START, PROVIDER_BYTES);
+        if (record->extended_bytes > 0)
+            memcpy(at + PROVIDER_BYTES, record->extended, record->extended_bytes);
+        at += PROVIDER_BYTES + record->extended_bytes;
     }
-    ky_write_bytes(&writer, record->payload, record->payload_bytes);
+    if (record->payload_bytes > 0)
+        memcpy(at, record->payload, record->payload_bytes);
 }
 
 size_t ky_record_unpack(const void *packed, KyRecord *record)

@@ -34,7 +34,7 @@ static void emit_marks(Own *self, int64_t before_ticks, int64_t end_ticks)
     }
 }
 
-static void follow(Own *self, const KyRecord *record)
+__attribute__((noinline)) static void follow(Own *self, const KyRecord *record)
 {
     const KyEventType type = ky_event_type(record);
     const bool is_counters = type == KY_EVENT_COUNTER_SERIES || type == KY_EVENT_COUNTER_VALUES;
@@ -62,7 +62,8 @@ static bool put(KySink *sink, const KyRecord *record)
         self->latest_ticks = record->time_ticks;
     }
     const bool is_put = ky_sink_put(&self->output->sink, record);
-    follow(self, record);
+    if (!ky_record_is_scheduling(record))
+        follow(self, record);
     return is_put;
 }
 

@@ -72,7 +72,7 @@ static bool is_full(const KyTraceFile *file, const KyRecord *record, uint64_t ow
     return file->set->max_bytes > 0 && needed_bytes > file->set->max_bytes;
 }
 
-static void follow(KyTraceFile *file, const KyRecord *record)
+__attribute__((noinline)) static void follow(KyTraceFile *file, const KyRecord *record)
 {
     const KyEventType type = ky_event_type(record);
     file->status.sample_count += type == KY_EVENT_SAMPLE;
@@ -111,7 +111,8 @@ static bool put(KySink *sink, const KyRecord *record)
     if (!ky_sink_put(ky_etl_writer_sink(file->writer), record))
         return false;
     file->status.end_ticks = KY_MAX(file->status.end_ticks, record->time_ticks);
-    follow(file, record);
+    if (!ky_record_is_scheduling(record))
+        follow(file, record);
     return true;
 }
 

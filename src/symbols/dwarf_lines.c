@@ -8,27 +8,17 @@
 #include "base/map.h"
 #include "symbols/address_ranges.h"
 #include "symbols/dwarf_names.h"
-
-enum { MAX_DEPTH = 256, MAX_RANGES = 1 << 24 };
-
-/* A function's code: on its own, or inlined into an earlier scope. */
-typedef struct {
-    Dwarf_Die die;
-    uint32_t outer; /* 1 + its place, or 0 */
-} Scope;
+#include "symbols/dwarf_scopes.h"
 
 typedef struct {
     Dwarf_Die die;
-    bool is_listed; /* in .debug_aranges */
-    bool is_read;
-    KY_ARRAY(Scope) scopes;
-    KyAddressRanges ranges; /* of scopes, so the innermost wins */
+    bool is_listed;        /* in .debug_aranges */
+    KyDwarfScopes *scopes; /* NULL until they are wanted */
 } Unit;
 
 struct KyDwarfLines {
     Dwarf *dwarf, *shared;
-    uint64_t code_start;
-    size_t range_count;
+    KyDwarfCode code;
     KY_ARRAY(Unit) units;
     KyAddressRanges ranges; /* of units */
     bool is_indexed;        /* also those that are not listed */
@@ -80,55 +70,11 @@ static uint64_t code_start(KyElfFile *file)
     return start;
 }
 
-/* Code that the linker has dropped is still described, at address 0 or thereabouts. */
-static bool add_ranges(KyDwarfLines *lines, Dwarf_Die *die, KyAddressRanges *ranges, size_t number)
+static KyDwarfScopes *scopes_of(KyDwarfLines *lines, Unit *unit)
 {
-    const size_t count = ranges->all.count;
-    Dwarf_Addr base, start, end;
-    for (ptrdiff_t next = 0; lines->range_count++ < MAX_RANGES &&
-                             (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;) {
-        if (start >= lines->code_start)
-            ky_address_ranges_add(ranges, start, end, (uint32_t)number);
-    }
-    return ranges->all.count > count;
-}
-
-static bool may_hold_code(int tag)
-{
-    return tag == DW_TAG_lexical_block || tag == DW_TAG_namespace || tag == DW_TAG_module ||
-           tag == DW_TAG_class_type || tag == DW_TAG_structure_type || tag == DW_TAG_union_type ||
-           tag == DW_TAG_enumeration_type || tag == DW_TAG_try_block || tag == DW_TAG_catch_block;
-}
-
-/* `reached` is the last entry visited, since a damaged file could lead to one many times. */
-static void read_scopes(KyDwarfLines *lines, Unit *unit, Dwarf_Die *parent, uint32_t outer,
-                        int depth, Dwarf_Off *reached)
-{
-    Dwarf_Die die;
-    if (depth == MAX_DEPTH || dwarf_child(parent, &die) != 0)
-        return;
-    do {
-        if (dwarf_dieoffset(&die) <= *reached)
-            continue;
-        *reached = dwarf_dieoffset(&die);
-        const int tag = dwarf_tag(&die);
-        const bool is_function = tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine;
-        uint32_t inner = outer;
-        if (is_function && add_ranges(lines, &die, &unit->ranges, unit->scopes.count)) {
-            KY_ARRAY_PUSH(&unit->scopes, (Scope){die, tag == DW_TAG_subprogram ? 0 : outer});
-            inner = (uint32_t)unit->scopes.count;
-        }
-        if (is_function || may_hold_code(tag))
-            read_scopes(lines, unit, &die, inner, depth + 1, reached);
-    } while (ky_dwarf_next_sibling(&die));
-}
-
-static void read_unit(KyDwarfLines *lines, Unit *unit)
-{
-    Dwarf_Off reached = 0;
-    if (!unit->is_read)
-        read_scopes(lines, unit, &unit->die, 0, 0, &reached);
-    unit->is_read = true;
+    if (!unit->scopes)
+        unit->scopes = ky_dwarf_scopes_new(&lines->code, unit->die);
+    return unit->scopes;
 }
 
 /* One set of .debug_aranges, after its length. */
@@ -141,10 +87,10 @@ static void add_listed_ranges(KyDwarfLines *lines, KyReader set, const KyMap *nu
         return;
     ky_read_u32(&set); /* padding */
     lines->units.items[unit->number].is_listed = true;
-    while (set.left_bytes > 0 && lines->ranges.all.count < MAX_RANGES) {
+    while (set.left_bytes > 0 && lines->ranges.all.count < KY_DWARF_MAX_RANGES) {
         const uint64_t start = ky_read_pointer(&set, address_bytes);
         const uint64_t end = start + ky_read_pointer(&set, address_bytes);
-        if (start >= lines->code_start)
+        if (start >= lines->code.code_start)
             ky_address_ranges_add(&lines->ranges, start, end, (uint32_t)unit->number);
     }
 }
@@ -182,15 +128,10 @@ static void index_units(KyDwarfLines *lines)
         if (unit->is_listed)
             continue;
         const int tag = dwarf_tag(&unit->die);
-        if ((tag != DW_TAG_compile_unit && tag != DW_TAG_skeleton_unit) ||
-            add_ranges(lines, &unit->die, &lines->ranges, number) ||
-            dwarf_hasattr(&unit->die, DW_AT_ranges))
-            continue;
-        read_unit(lines, unit);
-        for (size_t i = 0; i < unit->ranges.all.count; i++) {
-            const KyAddressRange *range = &unit->ranges.all.items[i];
-            ky_address_ranges_add(&lines->ranges, range->start, range->end, number);
-        }
+        if ((tag == DW_TAG_compile_unit || tag == DW_TAG_skeleton_unit) &&
+            !ky_dwarf_add_ranges(&lines->code, &unit->die, &lines->ranges, number) &&
+            !dwarf_hasattr(&unit->die, DW_AT_ranges))
+            ky_dwarf_scopes_add_ranges(scopes_of(lines, unit), &lines->ranges, number);
     }
     lines->is_indexed = true;
 }
@@ -216,7 +157,7 @@ KyDwarfLines *ky_dwarf_lines_new(KyElfFile *file, KyElfFile *shared)
     lines->shared = shared ? begin(shared) : NULL;
     if (lines->shared)
         dwarf_setalt(dwarf, lines->shared);
-    lines->code_start = code_start(file);
+    lines->code.code_start = code_start(file);
     list_units(lines, file);
     return lines;
 }
@@ -225,10 +166,8 @@ void ky_dwarf_lines_free(KyDwarfLines *lines)
 {
     if (!lines)
         return;
-    for (size_t i = 0; i < lines->units.count; i++) {
-        KY_ARRAY_CLEAR(&lines->units.items[i].scopes);
-        ky_address_ranges_clear(&lines->units.items[i].ranges);
-    }
+    for (size_t i = 0; i < lines->units.count; i++)
+        ky_dwarf_scopes_free(lines->units.items[i].scopes);
     KY_ARRAY_CLEAR(&lines->units);
     ky_address_ranges_clear(&lines->ranges);
     ky_map_clear(&lines->names);
@@ -297,13 +236,11 @@ void ky_dwarf_lines_look_up(KyDwarfLines *lines, uint64_t address, const char *f
     Unit *unit = find_unit(lines, address);
     if (!unit)
         return;
-    read_unit(lines, unit);
     ky_arena_reset(&lines->path_texts);
 
     KySourcePlace place = place_of_address(lines, unit, address);
-    const KyAddressRange *range = ky_address_ranges_find(&unit->ranges, address);
-    Scope *scope = range ? &unit->scopes.items[range->number] : NULL;
-    for (; scope && scope->outer > 0; scope = &unit->scopes.items[scope->outer - 1]) {
+    KyDwarfScope *scope = ky_dwarf_scopes_find(scopes_of(lines, unit), address);
+    for (; scope && scope->outer_distance > 0; scope -= scope->outer_distance) {
         place.function = name_of(lines, &scope->die);
         if (place.function[0] != '\0')
             KY_ARRAY_PUSH(&symbol->places, place);

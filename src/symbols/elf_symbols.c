@@ -9,13 +9,10 @@ static bool section_at(KyElfFile *file, size_t index, KyElfSection *section)
 }
 
 /* Assemblers leave labels behind, and on ARM and RISC-V marks such as $x and $d. */
-static bool is_function(const GElf_Sym *symbol, const char *name)
+static bool is_label(const GElf_Sym *symbol, const char *name)
 {
-    const int type = GELF_ST_TYPE(symbol->st_info);
-    if (type == STT_NOTYPE)
-        return name[0] != '$' && name[0] != '.' &&
-               GELF_ST_VISIBILITY(symbol->st_other) != STV_HIDDEN;
-    return type == STT_FUNC || type == STT_GNU_IFUNC;
+    return GELF_ST_TYPE(symbol->st_info) == STT_NOTYPE &&
+           (name[0] == '$' || name[0] == '.' || GELF_ST_VISIBILITY(symbol->st_other) == STV_HIDDEN);
 }
 
 static void read_table(KyElfFile *file, const KyElfSection *section, KyFunctionTable *table)
@@ -27,14 +24,23 @@ static void read_table(KyElfFile *file, const KyElfSection *section, KyFunctionT
     Elf_Data *versions = !is_complete && ky_elf_find_section(file, ".gnu.version", &home)
                              ? ky_elf_section_data(&home)
                              : NULL;
+    size_t home_index = SHN_UNDEF;
+    bool is_code = false;
     GElf_Sym symbol;
     for (int i = 1; symbols && gelf_getsym(symbols, i, &symbol); i++) {
-        if (!section_at(file, symbol.st_shndx, &home) || !(home.header.sh_flags & SHF_EXECINSTR))
+        const int type = GELF_ST_TYPE(symbol.st_info);
+        if (type != STT_NOTYPE && type != STT_FUNC && type != STT_GNU_IFUNC)
+            continue;
+        if (symbol.st_shndx != home_index) {
+            home_index = symbol.st_shndx;
+            is_code = section_at(file, home_index, &home) && home.header.sh_flags & SHF_EXECINSTR;
+        }
+        if (!is_code)
             continue;
         const char *name = elf_strptr(file->elf, section->header.sh_link, symbol.st_name);
 
         /* Among exports, what follows a symbol without a size could be any other function. */
-        if (!name || !is_function(&symbol, name) || (symbol.st_size == 0 && !is_complete))
+        if (!name || is_label(&symbol, name) || (symbol.st_size == 0 && !is_complete))
             continue;
         const uint64_t thumb_bit = file->header.e_machine == EM_ARM;
         const uint64_t start = symbol.st_value & ~thumb_bit;

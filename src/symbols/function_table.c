@@ -92,15 +92,35 @@ static void index_names(KyFunctionTable *table)
     }
 }
 
+/* A short recording meets few parts, and searching for those costs less than the index. */
+static const KyFunction *function_named(KyFunctionTable *table, const char *name, size_t length)
+{
+    enum { MAX_SEARCHES = 16 };
+    if (table->search_count++ >= MAX_SEARCHES) {
+        if (table->by_name.count == 0)
+            index_names(table);
+        return ky_map_get(&table->by_name, ky_hash_bytes(name, length));
+    }
+    const KyFunction *found = NULL;
+    for (size_t i = 0; i < table->functions.count; i++) {
+        const KyFunction *function = &table->functions.items[i];
+        if (function->name[0] != name[0] || function->is_stub ||
+            strncmp(function->name, name, length) != 0 || function->name[length] != '\0')
+            continue;
+        if (found && found->start != function->start)
+            return NULL;
+        found = function;
+    }
+    return found;
+}
+
 /* A compiler names a part after any alias of its function: fclose has _IO_new_fclose.cold. */
 static const KyFunction *owner_of(KyFunctionTable *table, const KyFunction *part)
 {
     const size_t length = ky_plain_symbol_length(part->name);
     if (part->name[length] != '.' || ky_is_mangled(part->name))
         return part;
-    if (table->by_name.count == 0)
-        index_names(table);
-    const KyFunction *alias = ky_map_get(&table->by_name, ky_hash_bytes(part->name, length));
+    const KyFunction *alias = function_named(table, part->name, length);
     const KyFunction *owner = alias ? function_at(table, alias->start) : NULL;
     return owner && owner->start == alias->start ? owner : part;
 }

@@ -24,7 +24,8 @@ typedef struct {
     KY_ARRAY(KyFunction) functions;
     bool is_indexed;
     KyAddressRanges ranges;
-    KyMap by_name; /* made when a part of a function is first met */
+    size_t search_count;
+    KyMap by_name; /* made once many parts of functions have been met */
 } KyFunctionTable;
 
 void ky_function_table_add(KyFunctionTable *table, KyFunction function);

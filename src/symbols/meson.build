@@ -27,6 +27,7 @@ if with_elf
     'demangle.c',
     'dwarf_lines.c',
     'dwarf_names.c',
+    'dwarf_scopes.c',
     'elf_file.c',
     'elf_finder.c',
     'elf_functions.c',
