@@ -11,6 +11,8 @@ collectors_sources = files(
   'perf_buffer.c',
   'perf_collector.c',
   'perf_events.c',
+  'perf_mapping.c',
+  'perf_merge.c',
   'perf_record.c',
   'perf_relay.c',
   'perf_session.c',

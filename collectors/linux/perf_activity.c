@@ -60,13 +60,22 @@ static bool learns_ids(const KyPerfTranslator *translator)
 bool ky_perf_translator_looks_at_all(const KyPerfTranslator *translator)
 {
     const KyProbes *probes = translator->options.probes;
-    return learns_ids(translator) || (probes && probes->profiles & KY_PROFILE_BIT(FILES));
+    return (learns_ids(translator) && translator->options.access->has_wake_ups) ||
+           (probes && probes->profiles & KY_PROFILE_BIT(FILES));
 }
 
 static void learn_id(KyPerfTranslator *translator, uint32_t global_tid, uint32_t local_tid)
 {
     if (global_tid != 0 && local_tid != 0 && local_tid != KY_PERF_ID_GONE)
         ky_map_insert(&translator->local_tids, global_tid)->number = local_tid;
+}
+
+static void learn_outgoing(KyPerfTranslator *translator, const KyPerfRecord *change)
+{
+    const uint32_t global_tid = (uint32_t)field(change, translator->options.tracepoints->old_tid);
+    if (change->tid == 0)
+        ky_map_remove(&translator->local_tids, global_tid);
+    learn_id(translator, global_tid, change->tid);
 }
 
 /* A sample of the timer or of an exit has the local id of the thread that last came in. */
@@ -76,10 +85,7 @@ static void learn_from_sample(KyPerfTranslator *translator, const KyPerfRecord *
     const KyTracepoints *tracepoints = translator->options.tracepoints;
     const int64_t id = tracepoint_id(translator, record);
     if (id == tracepoints->switch_id) {
-        const uint32_t old_global_tid = (uint32_t)field(record, tracepoints->old_tid);
-        if (record->tid == 0)
-            ky_map_remove(&translator->local_tids, old_global_tid);
-        learn_id(translator, old_global_tid, record->tid);
+        learn_outgoing(translator, record);
         *incoming = (uint32_t)field(record, tracepoints->new_tid);
     } else if (id == 0 || id == tracepoints->exit_id) {
         if (!ky_map_find(&translator->local_tids, *incoming))
@@ -88,25 +94,55 @@ static void learn_from_sample(KyPerfTranslator *translator, const KyPerfRecord *
     }
 }
 
-void ky_perf_translator_look_ahead(KyPerfTranslator *translator, const KyPerfRecord *record,
-                                   uint16_t cpu)
+static void learn_from(KyPerfTranslator *translator, const KyPerfRecord *record, uint16_t cpu)
 {
     uint32_t *incoming = &translator->processors[cpu].incoming_global_tid;
     if (record->type == PERF_RECORD_SAMPLE) {
-        if (translator->profiles)
-            ky_perf_profiles_look_ahead(translator, record);
-        if (learns_ids(translator))
-            learn_from_sample(translator, record, incoming);
+        learn_from_sample(translator, record, incoming);
     } else if (record->type == PERF_RECORD_SWITCH_CPU_WIDE || record->type == PERF_RECORD_LOST) {
         if (record->type != PERF_RECORD_LOST && is_switch_out(record))
             learn_id(translator, *incoming, record->other.tid);
         *incoming = 0;
+    }
+}
+
+void ky_perf_translator_look_ahead(KyPerfTranslator *translator, const KyPerfRecord *record,
+                                   uint16_t cpu)
+{
+    if (learns_ids(translator))
+        learn_from(translator, record, cpu);
+    if (record->type == PERF_RECORD_SAMPLE) {
+        if (translator->profiles)
+            ky_perf_profiles_look_ahead(translator, record);
     } else if (record->type == PERF_RECORD_MMAP2) {
         if (ky_perf_is_real(record->pid) && ky_perf_is_real(record->tid))
             ky_image_files_notice(&translator->image_files, record);
-    } else {
+    } else if (record->type != PERF_RECORD_SWITCH_CPU_WIDE && record->type != PERF_RECORD_LOST) {
         ky_process_watch_notice(&translator->watch, record);
     }
+}
+
+bool ky_perf_translator_lacks_id(KyPerfTranslator *translator, const KyPerfRecord *record,
+                                 uint16_t cpu)
+{
+    const KyTracepoints *tracepoints = translator->options.tracepoints;
+    if (!translator->asks_for_ids || record->type != PERF_RECORD_SAMPLE ||
+        field(record, tracepoints->type) != tracepoints->switch_id)
+        return false;
+    KyPerfProcessor *processor = &translator->processors[cpu];
+    if (processor->running_tid != record->tid)
+        learn_outgoing(translator, record);
+    processor->incoming_global_tid = (uint32_t)field(record, tracepoints->new_tid);
+    return processor->incoming_global_tid != 0 &&
+           !ky_map_find(&translator->local_tids, processor->incoming_global_tid);
+}
+
+bool ky_perf_translator_look_on(KyPerfTranslator *translator, const KyPerfRecord *record,
+                                uint16_t cpu)
+{
+    const uint32_t *incoming = &translator->processors[cpu].incoming_global_tid, wanted = *incoming;
+    learn_from(translator, record, cpu);
+    return *incoming != wanted;
 }
 
 /* Readers learn a thread's process only from its start, so every thread needs one first. */

@@ -1,5 +1,4 @@
-/* The kernel event collector on Linux: merges perf's buffers by time, straight from their memory.
- */
+/* The kernel event collector on Linux: decides when perf's buffers are read, and how far. */
 #include <errno.h>
 #include <sched.h>
 #include <sys/epoll.h>
@@ -10,11 +9,10 @@
 #include "base/clock.h"
 #include "collectors/events.h"
 #include "collectors/linux/helper_link.h"
+#include "collectors/linux/perf_merge.h"
 #include "collectors/linux/perf_relay.h"
-#include "collectors/linux/perf_translator.h"
 #include "collectors/rights.h"
 
-#define NS_PER_TICK 100
 #define TICKS_PER_MS (KY_FILETIME_PER_SECOND / 1000)
 
 /* Records are taken only once they are this old. Another processor may still be writing an older
@@ -29,26 +27,12 @@
 #define COMMAND_RETRY_TICKS (1 * TICKS_PER_MS)
 #define COMMAND_PATIENCE_TICKS (400 * TICKS_PER_MS)
 
-enum { USUAL_RECORD_BYTES = 512, RELEASES_IN_BUFFER = 64 };
+enum { USUAL_RECORD_BYTES = 512 };
 enum {
     SMALLEST_RING_BYTES = 16 << 20,
     LARGEST_RING_BYTES = 128 << 20,
     RING_BYTES_PER_CPU = 512 << 10
 };
-
-typedef struct {
-    KyPerfBuffer *buffer;
-    uint64_t looked_ahead, after_record; /* positions */
-    KyPerfRecord record;
-    int64_t record_ticks, last_ticks;
-    uint64_t told_lost_count;
-} Cursor;
-
-/* Its time is here so that the heap of hundreds of processors fits the cache. */
-typedef struct {
-    uint64_t time_ns;
-    Cursor *cursor;
-} Waiting;
 
 typedef struct {
     KyCollector collector;
@@ -60,12 +44,11 @@ typedef struct {
     KyPerfRelay *relay;    /* NULL if no stacks are copied, or if the helper relays */
     uint64_t unrelayed_ns; /* the oldest record that the relay had no room for */
     KyPerfTranslator *translator;
-    Cursor *cursors;
-    KY_ARRAY(Waiting) heap;
+    KyPerfMerge merge;
     int epoll;
     bool has_begun, is_bell_watched;
     bool has_heap_code; /* the process whose heap is traced has mapped more code */
-    int64_t namespace_ticks, suspended_ticks, drain_ticks;
+    int64_t suspended_ticks, drain_ticks;
 } Collector;
 
 /* How far Kymo's clock is ahead of CLOCK_MONOTONIC, which stops while the machine is suspended. A
@@ -78,7 +61,7 @@ static int64_t measure_suspended_ticks(void)
         const int64_t now_ticks = ky_now_ticks();
         clock_gettime(CLOCK_MONOTONIC, &awake);
         const int64_t ticks =
-            now_ticks - awake.tv_sec * KY_FILETIME_PER_SECOND - awake.tv_nsec / NS_PER_TICK;
+            now_ticks - awake.tv_sec * KY_FILETIME_PER_SECOND - awake.tv_nsec / KY_PERF_NS_PER_TICK;
         best_ticks = KY_MAX(best_ticks, ticks);
     }
     return best_ticks;
@@ -91,28 +74,11 @@ static int64_t read_namespace_ticks(KyProcfs *procfs)
     uint64_t offset[2] = {0};
     if (offsets && ky_has_prefix(offsets, "monotonic"))
         ky_scan_numbers(offsets + sizeof "monotonic", offset, KY_COUNT_OF(offset));
-    return (int64_t)offset[0] * KY_FILETIME_PER_SECOND + (int64_t)offset[1] / NS_PER_TICK;
-}
-
-static int64_t ticks_of(const Collector *self, uint64_t perf_ns)
-{
-    return (int64_t)(perf_ns / NS_PER_TICK) + self->namespace_ticks + self->suspended_ticks;
-}
-
-/* Whether any buffer is filled to 1/share or more. */
-static bool is_filled_to(const Collector *self, size_t share)
-{
-    for (size_t i = 0; i < self->session.buffers.count; i++) {
-        const KyPerfBuffer *buffer = self->cursors[i].buffer;
-        if (buffer->head - buffer->tail >= buffer->data_bytes / share)
-            return true;
-    }
-    return false;
+    return (int64_t)offset[0] * KY_FILETIME_PER_SECOND + (int64_t)offset[1] / KY_PERF_NS_PER_TICK;
 }
 
 static void look_ahead(Collector *self)
 {
-    const bool looks_at_all = ky_perf_translator_looks_at_all(self->translator);
     self->unrelayed_ns = UINT64_MAX;
     if (self->relay) {
         ky_bell_wait(ky_perf_relay_crowded(self->relay), 0);
@@ -120,18 +86,7 @@ static void look_ahead(Collector *self)
     } else if (self->helper) {
         self->unrelayed_ns = ky_helper_link_flush(self->helper);
     }
-    for (size_t i = 0; i < self->session.buffers.count; i++) {
-        Cursor *cursor = &self->cursors[i];
-        KyPerfBuffer *buffer = cursor->buffer;
-        ky_perf_buffer_refresh(buffer);
-        if (!looks_at_all && !ky_perf_holds_lifetimes(i))
-            continue;
-        for (KyPerfRecord record; ky_perf_buffer_read(buffer, &cursor->looked_ahead, &record);) {
-            ky_perf_translator_look_ahead(self->translator, &record, buffer->cpu);
-            self->has_heap_code |=
-                record.type == PERF_RECORD_MMAP2 && record.pid == self->request.heap_pid;
-        }
-    }
+    self->has_heap_code |= ky_perf_merge_look_ahead(&self->merge, self->request.heap_pid);
 }
 
 static void probe_new_allocators(Collector *self)
@@ -165,85 +120,7 @@ static int64_t within_relayed(const Collector *self, int64_t limit_ticks)
 {
     return self->unrelayed_ns == UINT64_MAX
                ? limit_ticks
-               : KY_MIN(limit_ticks, ticks_of(self, self->unrelayed_ns));
-}
-
-/* The kernel reads the tail for each record that it writes, so that is moved only now and then. */
-static inline bool read_next(const Collector *self, Cursor *cursor, int64_t limit_ticks)
-{
-    KyPerfBuffer *buffer = cursor->buffer;
-    const uint64_t position = cursor->after_record;
-    const bool is_read = ky_perf_buffer_read(buffer, &cursor->after_record, &cursor->record);
-    cursor->record_ticks = ticks_of(self, cursor->record.time_ns);
-    const bool is_due = is_read && cursor->record_ticks <= limit_ticks;
-    if (!is_due || position - buffer->tail >= buffer->data_bytes / RELEASES_IN_BUFFER)
-        ky_perf_buffer_release(buffer, position);
-    return is_due;
-}
-
-static void sift_down(Collector *self, size_t index, Waiting moving)
-{
-    Waiting *heap = self->heap.items;
-    const size_t count = self->heap.count;
-    for (size_t child; (child = 2 * index + 1) < count; index = child) {
-        child += child + 1 < count && heap[child + 1].time_ns < heap[child].time_ns;
-        if (moving.time_ns <= heap[child].time_ns)
-            break;
-        heap[index] = heap[child];
-    }
-    heap[index] = moving;
-}
-
-static void tell_loss(Collector *self, Cursor *cursor, uint64_t count, int64_t time_ticks)
-{
-    cursor->told_lost_count += count;
-    ky_perf_translator_add_loss(self->translator,
-                                (KyLoss){KY_LOSS_KERNEL_BUFFER, count, cursor->last_ticks},
-                                cursor->buffer->cpu, time_ticks);
-}
-
-static void pass_on(Collector *self, Cursor *cursor)
-{
-    if (cursor->record.type == PERF_RECORD_LOST) {
-        tell_loss(self, cursor, cursor->record.lost_count, cursor->record_ticks);
-    } else {
-        ky_perf_translator_add(self->translator, &cursor->record, cursor->buffer->cpu,
-                               cursor->record_ticks);
-    }
-    cursor->last_ticks = cursor->record_ticks;
-}
-
-static uint64_t second_time_ns(const Collector *self)
-{
-    const Waiting *heap = self->heap.items;
-    return self->heap.count > 2   ? KY_MIN(heap[1].time_ns, heap[2].time_ns)
-           : self->heap.count > 1 ? heap[1].time_ns
-                                  : UINT64_MAX;
-}
-
-static void drain(Collector *self, int64_t limit_ticks)
-{
-    for (size_t i = 0; i < self->session.buffers.count; i++) {
-        Cursor *cursor = &self->cursors[i];
-        cursor->after_record = cursor->buffer->tail;
-        if (read_next(self, cursor, limit_ticks))
-            KY_ARRAY_PUSH(&self->heap, (Waiting){cursor->record.time_ns, cursor});
-    }
-    for (size_t i = self->heap.count / 2; i-- > 0;)
-        sift_down(self, i, self->heap.items[i]);
-
-    while (self->heap.count > 0) {
-        Cursor *cursor = self->heap.items[0].cursor;
-        const uint64_t rival_ns = second_time_ns(self);
-        bool has_next;
-        do {
-            pass_on(self, cursor);
-            has_next = read_next(self, cursor, limit_ticks);
-        } while (has_next && cursor->record.time_ns <= rival_ns);
-        sift_down(self, 0,
-                  has_next ? (Waiting){cursor->record.time_ns, cursor}
-                           : self->heap.items[--self->heap.count]);
-    }
+               : KY_MIN(limit_ticks, ky_perf_merge_ticks(&self->merge, self->unrelayed_ns));
 }
 
 /* A thread that never leaves its processor is in no switch. A visit makes one on each. */
@@ -275,13 +152,12 @@ static void follow_suspend(Collector *self)
     const int64_t suspended_ticks = measure_suspended_ticks();
     if (suspended_ticks < self->suspended_ticks + SHORTEST_SUSPEND_TICKS)
         return;
+    self->merge.offset_ticks += suspended_ticks - self->suspended_ticks;
     self->suspended_ticks = suspended_ticks;
     ky_perf_translator_count(self->translator, KY_PERF_SUSPENDS);
     if (self->helper ? ky_helper_link_reopen(self->helper)
-                     : ky_perf_session_reopen(&self->session, &self->request)) {
-        for (size_t i = 0; i < self->session.buffers.count; i++)
-            self->cursors[i].told_lost_count = 0;
-    }
+                     : ky_perf_session_reopen(&self->session, &self->request))
+        ky_perf_merge_forget_losses(&self->merge);
 }
 
 /* Once its last records are out, processes are found by polling, as they are without rights. */
@@ -307,18 +183,20 @@ static int64_t step(KyCollector *collector, KySink *sink, int64_t now_ticks)
     follow_suspend(self);
     look_ahead(self);
     const uint64_t unread_ns = ky_perf_translator_read_commands(self->translator);
-    const int64_t unread_ticks = unread_ns == UINT64_MAX ? KY_NEVER : ticks_of(self, unread_ns);
+    const int64_t unread_ticks =
+        unread_ns == UINT64_MAX ? KY_NEVER : ky_perf_merge_ticks(&self->merge, unread_ns);
     probe_new_allocators(self);
 
-    if (is_filled_to(self, 4) || now_ticks >= self->drain_ticks) {
-        const bool was_crowded = is_filled_to(self, 4);
+    const bool was_crowded = ky_perf_merge_is_filled_to(&self->merge, 4);
+    if (was_crowded || now_ticks >= self->drain_ticks) {
         int64_t limit_ticks = now_ticks - SETTLE_TICKS;
         if (unread_ticks > now_ticks - COMMAND_PATIENCE_TICKS)
             limit_ticks = KY_MIN(limit_ticks, unread_ticks - 1);
-        drain(self, within_relayed(self, limit_ticks));
-        if (self->session.buffers.count == 0 || (was_crowded && is_filled_to(self, 5))) {
+        ky_perf_merge_drain(&self->merge, within_relayed(self, limit_ticks));
+        if (self->session.buffers.count == 0 ||
+            (was_crowded && ky_perf_merge_is_filled_to(&self->merge, 5))) {
             limit_ticks = now_ticks - CROWDED_SETTLE_TICKS;
-            drain(self, within_relayed(self, limit_ticks));
+            ky_perf_merge_drain(&self->merge, within_relayed(self, limit_ticks));
         }
         ky_perf_translator_advance(self->translator, within_relayed(self, limit_ticks));
         follow_helper(self, within_relayed(self, limit_ticks));
@@ -355,7 +233,7 @@ static void drain_to_end(Collector *self, int64_t stop_ticks)
     for (uint64_t reached_ns = 0;; reached_ns = self->unrelayed_ns) {
         look_ahead(self);
         ky_perf_translator_read_commands(self->translator);
-        drain(self, within_relayed(self, stop_ticks));
+        ky_perf_merge_drain(&self->merge, within_relayed(self, stop_ticks));
         if (within_relayed(self, stop_ticks) == stop_ticks || self->unrelayed_ns <= reached_ns)
             return;
     }
@@ -380,11 +258,7 @@ static void finish(KyCollector *collector, KySink *sink, int64_t stop_ticks)
             ky_perf_translator_count(self->translator, KY_PERF_BUFFERS_FULL_AT_END);
     }
     drain_to_end(self, stop_ticks);
-    for (size_t i = 0; i < buffer_count; i++) {
-        Cursor *cursor = &self->cursors[i];
-        if (lost_counts[i] > cursor->told_lost_count)
-            tell_loss(self, cursor, lost_counts[i] - cursor->told_lost_count, stop_ticks);
-    }
+    ky_perf_merge_tell_losses(&self->merge, lost_counts, stop_ticks);
     free(lost_counts);
     follow_helper(self, stop_ticks);
     if (self->helper && self->helper->has_ended) {
@@ -405,8 +279,7 @@ static void close_collector(KyCollector *collector)
     ky_procfs_close(&self->procfs);
     if (self->epoll >= 0)
         close(self->epoll);
-    KY_ARRAY_CLEAR(&self->heap);
-    free(self->cursors);
+    ky_perf_merge_clear(&self->merge);
     free(self);
 }
 
@@ -417,7 +290,6 @@ static bool watch_buffers(Collector *self, KyError *error)
         if (!self->relay)
             return false;
     }
-    self->cursors = ky_alloc(self->session.buffers.count, sizeof *self->cursors);
     self->epoll = epoll_create1(EPOLL_CLOEXEC);
     bool is_watching =
         self->epoll >= 0 &&
@@ -426,7 +298,8 @@ static bool watch_buffers(Collector *self, KyError *error)
     for (size_t i = 0; is_watching && i < self->session.buffers.count; i++) {
         const bool is_relayed = self->relay && !ky_perf_holds_lifetimes(i);
         KyPerfBuffer *buffer = &self->session.buffers.items[i];
-        self->cursors[i].buffer = is_relayed ? ky_perf_relay_buffer(self->relay, i) : buffer;
+        KyPerfBuffer *read = is_relayed ? ky_perf_relay_buffer(self->relay, i) : buffer;
+        KY_ARRAY_PUSH(&self->merge.cursors, (KyPerfCursor){.buffer = read});
         is_watching = is_relayed || self->helper || watch(self, buffer->descriptor);
     }
     if (!is_watching)
@@ -471,8 +344,8 @@ KyCollector *ky_events_open(const KyEventRequest *request, KyEventAccess *access
             KY_MIN(KY_MAX(session->cpus.count * RING_BYTES_PER_CPU, SMALLEST_RING_BYTES),
                    LARGEST_RING_BYTES);
     }
-    self->namespace_ticks = read_namespace_ticks(&self->procfs);
     self->suspended_ticks = measure_suspended_ticks();
+    self->merge.offset_ticks = read_namespace_ticks(&self->procfs) + self->suspended_ticks;
     if (!self->procfs.is_own) {
         ky_strings_add(notices,
                        "/proc belongs to another PID namespace, so command lines and the "
@@ -482,6 +355,7 @@ KyCollector *ky_events_open(const KyEventRequest *request, KyEventAccess *access
         &self->request, &session->access, session->has_tracepoints ? &session->tracepoints : NULL,
         &session->cpus, &self->procfs, session->copies.sample_bytes > 0, &session->probes,
         (uint32_t)getpid(), self->helper ? self->helper->pid : 0, self->helper});
+    self->merge.translator = self->translator;
     *access = session->access;
     return &self->collector;
 }

@@ -11,24 +11,14 @@
 #include "collectors/linux/perf_targets.h"
 #include "collectors/linux/system.h"
 
-#define KIB ((size_t)1024)
-#define SMALL_BUFFER_BYTES (128 * KIB)
-#define MAX_WAKE_BYTES (2048 * KIB)
-
 /* The inode of the first PID namespace, fixed in the kernel. */
 #define ROOT_PID_NAMESPACE 0xEFFFFFFCu
-
-/* An ordinary user may lock 516 KiB for each processor, and beyond that needs ulimit -l, which is
- * better left to recordings. */
-#define MODEST_BUFFER_BYTES (256 * KIB)
 
 /* A sample in the shortest time for which the collector lets records settle. */
 enum { ID_TELLING_FREQUENCY_HZ = 1000 };
 
 enum { SPARE_DESCRIPTORS = 512, MAX_DESCRIPTORS = 65536 };
 
-static const char how_to_lock_more[] =
-    "End other recordings, raise the limit on locked memory (ulimit -l), or use --elevate or root.";
 static const char how_to_get_rights[] = "To record the whole machine, use --elevate, Get Rights in "
                                         "the window, or root; 'kymo doctor' lists other ways.";
 
@@ -75,73 +65,6 @@ static bool find_rights(KyPerfSession *session, bool wants_machine)
     probe.read_format = PERF_FORMAT_LOST;
     session->counts_losses = is_allowed(session, probe, 0);
     return true;
-}
-
-/* A buffer belongs to an event that does nothing and lasts as long as this process. */
-static bool map_buffer(KyPerfSession *session, uint32_t cpu, size_t bytes, size_t wake_bytes)
-{
-    struct perf_event_attr owner = ky_perf_software_event(session, PERF_COUNT_SW_DUMMY);
-    owner.disabled = 1;
-    owner.watermark = 1;
-    owner.wakeup_watermark = (uint32_t)wake_bytes;
-    const int descriptor = ky_perf_event_open(&owner, getpid(), cpu);
-    KyPerfBuffer buffer;
-    if (descriptor < 0 || !ky_perf_buffer_map(&buffer, descriptor, (uint16_t)cpu, bytes))
-        return false;
-    KY_ARRAY_PUSH(&session->buffers, buffer);
-    return true;
-}
-
-static void unmap_buffers(KyPerfSession *session)
-{
-    const int cause = errno;
-    for (size_t i = 0; i < session->buffers.count; i++)
-        ky_perf_buffer_unmap(&session->buffers.items[i]);
-    KY_ARRAY_CLEAR(&session->buffers);
-    errno = cause;
-}
-
-/* Samples alone come at a known rate, so half of a large buffer is margin enough. */
-static size_t wake_bytes_of(const KyEventRequest *request, size_t buffer_bytes)
-{
-    const bool can_wait =
-        request->is_background && !request->wants_switches && buffer_bytes > MODEST_BUFFER_BYTES;
-    return KY_MIN(buffer_bytes / (can_wait ? 2 : 4), MAX_WAKE_BYTES);
-}
-
-/* How much a user may lock in memory is also found by trying. */
-static bool map_buffers(KyPerfSession *session, const KyEventRequest *request, KyStrings *notices)
-{
-    const size_t page_bytes = (size_t)getpagesize();
-    size_t wanted_bytes = ky_perf_wanted_buffer_bytes(request, session->cpus.count);
-    if (request->is_background && session->access.scope != KY_SCOPE_MACHINE)
-        wanted_bytes = KY_MIN(wanted_bytes, MODEST_BUFFER_BYTES);
-    session->is_background = request->is_background;
-    size_t bytes = page_bytes;
-    while (bytes * 2 <= wanted_bytes)
-        bytes *= 2;
-    for (; bytes >= page_bytes; bytes /= 2) {
-        size_t mapped = 0;
-        while (
-            mapped < session->cpus.count &&
-            map_buffer(session, session->cpus.items[mapped], ky_perf_lifetime_buffer_bytes(bytes),
-                       1) &&
-            map_buffer(session, session->cpus.items[mapped], bytes, wake_bytes_of(request, bytes)))
-            mapped++;
-        if (mapped == session->cpus.count)
-            break;
-        unmap_buffers(session);
-    }
-    const bool is_mapped = bytes >= page_bytes;
-    if (is_mapped && bytes * 2 <= (request->buffer_bytes > 0 ? wanted_bytes : SMALL_BUFFER_BYTES)) {
-        KY_ARRAY_PUSH(notices, ky_strdup_printf("The kernel's buffers are only %zu KiB each. %s",
-                                                bytes / KIB, how_to_lock_more));
-    }
-    if (is_mapped)
-        session->copies = ky_perf_copy_sizes(request, bytes, notices);
-    if (!is_mapped && errno == EPERM)
-        errno = ENOMEM; /* it is not perf that is forbidden */
-    return is_mapped;
 }
 
 /* In a namespace the tracepoint tells idle from outside tasks, but gives a thread's local id only
@@ -307,7 +230,7 @@ static bool open_events(KyPerfSession *session, const KyEventRequest *request, K
         return false;
     ky_perf_probes_prepare(session, request, procfs);
     make_room_for(session, 3); /* the whole machine takes as many as three threads */
-    if (!map_buffers(session, request, notices))
+    if (!ky_perf_session_map(session, request, notices))
         return false;
     if (session->access.scope == KY_SCOPE_MACHINE) {
         add_tracepoints(session, request, procfs, notices);
@@ -325,7 +248,7 @@ static char *explain_refusal(int cause, KyProcfs *procfs)
                                  "short-lived processes and their CPU time are missed";
     if (cause == ENOMEM)
         return ky_strdup_printf("The kernel's buffers cannot be had, so %s. %s", effect,
-                                how_to_lock_more);
+                                ky_perf_how_to_lock_more);
     if (cause != EACCES && cause != EPERM)
         return ky_strdup_printf("perf events are not available here (%s), so %s.", strerror(cause),
                                 effect);
@@ -353,7 +276,7 @@ bool ky_perf_session_open(KyPerfSession *session, const KyEventRequest *request,
 
     const int cause = errno;
     ky_perf_session_close_from(session, 0);
-    unmap_buffers(session);
+    ky_perf_session_unmap(session);
     session->access = (KyEventAccess){.is_in_namespace = session->access.is_in_namespace};
     session->has_tracepoints = false;
     session->copies = (KyCopySizes){0};
@@ -389,7 +312,7 @@ void ky_perf_session_close(KyPerfSession *session)
     session->heap = NULL;
     session->paths = NULL;
     ky_perf_session_close_from(session, 0);
-    unmap_buffers(session);
+    ky_perf_session_unmap(session);
     KY_ARRAY_CLEAR(&session->events);
     KY_ARRAY_CLEAR(&session->cpus);
 }

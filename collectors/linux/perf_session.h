@@ -57,6 +57,12 @@ bool ky_perf_session_reopen(KyPerfSession *session, const KyEventRequest *reques
  * told only by the next record that does fit. */
 void ky_perf_session_count_losses(const KyPerfSession *session, uint64_t *lost_counts);
 
+/* perf_mapping.c, for the session's own files. On failure errno says why. */
+
+extern const char ky_perf_how_to_lock_more[];
+bool ky_perf_session_map(KyPerfSession *session, const KyEventRequest *request, KyStrings *notices);
+void ky_perf_session_unmap(KyPerfSession *session); /* keeps errno */
+
 /* perf_events.c, for the session's own files. */
 
 enum { KY_PERF_ANY_TASK = -1 };

@@ -27,6 +27,8 @@ KyPerfTranslator *ky_perf_translator_new(const KyPerfTranslatorOptions *options)
         translator->processors[cpu].running_tid = KY_ID_UNKNOWN;
     translator->processor_count = processor_count;
     ky_perf_profiles_init(translator);
+    translator->asks_for_ids = options->tracepoints && options->access->is_in_namespace &&
+                               !ky_perf_translator_looks_at_all(translator);
     return translator;
 }
 

@@ -54,6 +54,13 @@ bool ky_perf_translator_looks_at_all(const KyPerfTranslator *translator);
 void ky_perf_translator_look_ahead(KyPerfTranslator *translator, const KyPerfRecord *record,
                                    uint16_t cpu);
 
+/* Where only switches have global ids, the others are spared the look ahead. If a record that is
+ * about to be added lacks one, show those that follow it in its buffer, until that returns true. */
+bool ky_perf_translator_lacks_id(KyPerfTranslator *translator, const KyPerfRecord *record,
+                                 uint16_t cpu);
+bool ky_perf_translator_look_on(KyPerfTranslator *translator, const KyPerfRecord *record,
+                                uint16_t cpu);
+
 /* As ky_process_watch_read(). */
 uint64_t ky_perf_translator_read_commands(KyPerfTranslator *translator);
 

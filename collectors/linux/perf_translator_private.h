@@ -25,6 +25,7 @@ struct KyPerfTranslator {
     size_t processor_count;
     KyPerfProfiles *profiles; /* NULL if there are none after `waits` */
     KY_ARRAY(uint8_t) mended_stack;
+    bool asks_for_ids; /* instead of looking ahead at every record */
     KyMap local_tids;  /* by global tid */
     KyMap held_stacks; /* by tid: where it blocked */
     int64_t start_ticks, promised_ticks;

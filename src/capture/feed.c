@@ -9,6 +9,9 @@
 /* Ordinary records leave room for a loss event, wherever the ring happens to wrap. */
 enum { HEADROOM_BYTES = 512, BATCHES_IN_RING = 32 };
 
+/* Records that are taken this soon are still in the cache, and leave the ring's rest untouched. */
+enum { CACHED_BYTES = 256 * 1024 };
+
 typedef struct {
     KySink sink;
     KyFeed *feed;
@@ -34,7 +37,8 @@ static void publish(KyFeed *feed)
 {
     ky_ring_publish(feed->ring);
     feed->unpublished_bytes = 0;
-    if (feed->crowded && ky_ring_used_bytes(feed->ring) > ky_ring_capacity_bytes(feed->ring) / 4)
+    if (feed->crowded && ky_ring_used_bytes(feed->ring) >
+                             KY_MIN(ky_ring_capacity_bytes(feed->ring) / 4, CACHED_BYTES))
         ky_bell_ring(feed->crowded);
 }
 

@@ -12,7 +12,7 @@
 
 typedef struct KyFeed KyFeed;
 
-/* `crowded`, which may be NULL, is rung when the ring is a quarter full. */
+/* `crowded`, which may be NULL, is rung when the ring holds 256 KiB or is a quarter full. */
 KyFeed *ky_feed_new(size_t ring_bytes, KyBell *crowded);
 void ky_feed_free(KyFeed *feed); /* accepts NULL */
 

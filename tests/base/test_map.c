@@ -1,5 +1,6 @@
 #include "tests/support/support.h"
 
+#include "base/key_sort.h"
 #include "base/map.h"
 
 TEST(a_map_agrees_with_an_array_under_churn)
@@ -31,10 +32,41 @@ TEST(a_map_agrees_with_an_array_under_churn)
     ky_map_clear(&map);
 }
 
+typedef struct {
+    uint32_t arrival;
+    uint64_t key;
+} Item;
+
+static int by_key_then_arrival(const void *first, const void *second)
+{
+    const Item *a = first, *b = second;
+    return a->key != b->key ? (a->key > b->key) - (a->key < b->key)
+                            : (int)a->arrival - (int)b->arrival;
+}
+
+TEST(sorting_by_key_agrees_with_qsort_and_is_stable)
+{
+    enum { MAX_COUNT = 200 };
+    uint64_t seed = 5;
+    for (uint32_t count = 0; count < MAX_COUNT; count++) {
+        Item items[MAX_COUNT], expected[MAX_COUNT];
+        const uint32_t shift = count % 64;
+        for (uint32_t i = 0; i < count; i++) {
+            const uint64_t high = ky_test_random(&seed, 5000);
+            items[i] = expected[i] = (Item){i, high << shift ^ ky_test_random(&seed, 3)};
+        }
+        ky_sort_by_key(items, count, sizeof *items, offsetof(Item, key));
+        qsort(expected, count, sizeof *expected, by_key_then_arrival);
+        for (uint32_t i = 0; i < count; i++)
+            assert_true(items[i].key == expected[i].key && items[i].arrival == expected[i].arrival);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_map_agrees_with_an_array_under_churn),
+        cmocka_unit_test(sorting_by_key_agrees_with_qsort_and_is_stable),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

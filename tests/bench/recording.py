@@ -77,15 +77,20 @@ def switch_storm(switch_count: int = STORM_SWITCHES) -> float:
 def storm() -> Results:
     """300,000 switches of `perf bench sched pipe` on one core: `--profile cpu,waits --detail
     light` against `perf record -a -g --switch-events`. Both keep a cache in the user's home, which
-    is empty at the first run."""
-    recorders = [perf("-g", "--switch-events"), kymo(*LIGHT)]
+    is empty at the first run. Kymo names its own stacks too, so it runs as perf does, without DWARF
+    of its own, and then as it was built."""
+    installed = Path("kymo").absolute()
+    cost_of("strip", "--strip-debug", KYMO, "-o", installed)
+    recorders = [perf("-g", "--switch-events"), [installed, *kymo(*LIGHT)[1:]]]
     with tempfile.TemporaryDirectory(dir=Path.cwd()) as home, mock.patch.dict(
         os.environ, HOME=home
     ):
         first = [record(recorder, switch_storm).cost.cpu_ms for recorder in recorders]
         theirs, ours = (record(recorder, switch_storm).cost.cpu_ms for recorder in recorders)
+        as_built = record(kymo(*LIGHT), switch_storm).cost.cpu_ms
     yield Ratio("The recorder's CPU in all", "ms", theirs, ours, goal=3)
     yield Ratio("The same at the first run", "ms", *first)
+    yield Ratio("The same with Kymo's own DWARF", "ms", theirs, as_built)
     yield Ratio("The file", "MB", size_mb(PERF_FILE), size_mb(KYMO_FILE), goal=2)
     held = info()
     yield Figure("Events lost", "", held["events_lost"], limit=0)

@@ -45,7 +45,7 @@ static struct {
     KyPerfTranslator *translator;
     KyEventLog log;
     int64_t now_ticks;
-    bool has_stack_copies;
+    bool has_stack_copies, is_light;
 } rig;
 
 static void write_text(const char *name, const char *text)
@@ -96,7 +96,7 @@ static void begin(KyEventScope scope, bool is_in_namespace, bool has_tracepoints
     rig.procfs.is_own = true;
     rig.access = (KyEventAccess){.scope = scope,
                                  .has_kernel_mode = true,
-                                 .has_wake_ups = has_tracepoints,
+                                 .has_wake_ups = has_tracepoints && !rig.is_light,
                                  .is_in_namespace = is_in_namespace};
     rig.translator = ky_perf_translator_new(
         &(KyPerfTranslatorOptions){&request, &rig.access, has_tracepoints ? &tracepoints : NULL,
@@ -223,6 +223,32 @@ TEST(in_a_namespace_the_first_wake_up_of_a_thread_already_has_its_local_id)
     assert_int_equal(COUNT(SWITCH), 1);
     assert_int_equal(NTH(SWITCH, 0)->context_switch.old_tid, KY_ID_OUTSIDE);
     assert_int_equal(NTH(SWITCH, 0)->context_switch.new_tid, SHELL);
+}
+
+TEST(without_wake_ups_ids_are_learned_from_the_next_records_also_when_reused)
+{
+    rig.is_light = true;
+    begin(KY_SCOPE_MACHINE, true, true);
+    rig.is_light = false;
+    assert_false(ky_perf_translator_looks_at_all(rig.translator));
+    const Raw in = {SWITCH_ID, 0, 555, 120, 7100, 120, 0},
+              out = {SWITCH_ID, 0, 7100, 120, 555, 120, 0};
+    const KyPerfRecord records[] = {sample(0, &in),      sample(SHELL, NULL), sample(SHELL, &out),
+                                    sample(0, &in),      sample(SHELL, &out), sample(0, &in),
+                                    sample(OTHER, &out), sample(0, &in),      sample(OTHER, &out)};
+    size_t looked_count = 0;
+    for (size_t i = 0; i < KY_COUNT_OF(records); i++) {
+        bool lacks_id = ky_perf_translator_lacks_id(rig.translator, &records[i], 4);
+        for (size_t next = i + 1; lacks_id && next < KY_COUNT_OF(records); next++, looked_count++)
+            lacks_id = !ky_perf_translator_look_on(rig.translator, &records[next], 4);
+        add(records[i]);
+    }
+    const uint32_t expected[] = {SHELL, KY_ID_OUTSIDE, SHELL, KY_ID_OUTSIDE, SHELL,
+                                 OTHER, KY_ID_OUTSIDE, OTHER, KY_ID_OUTSIDE};
+    assert_int_equal(COUNT(SWITCH), KY_COUNT_OF(expected));
+    for (size_t i = 0; i < KY_COUNT_OF(expected); i++)
+        assert_int_equal(NTH(SWITCH, i)->context_switch.new_tid, expected[i]);
+    assert_int_equal(looked_count, 4);
 }
 
 TEST(a_thread_that_runs_on_after_its_exit_is_neither_revived_nor_lost)
@@ -436,6 +462,7 @@ int main(void)
         cmocka_unit_test(id_0_is_idle_on_the_machine_and_outside_in_a_namespace),
         cmocka_unit_test(a_wait_s_stack_is_written_when_its_thread_comes_back_or_at_the_stop),
         cmocka_unit_test(in_a_namespace_the_first_wake_up_of_a_thread_already_has_its_local_id),
+        cmocka_unit_test(without_wake_ups_ids_are_learned_from_the_next_records_also_when_reused),
         cmocka_unit_test(a_thread_that_runs_on_after_its_exit_is_neither_revived_nor_lost),
         cmocka_unit_test(a_switch_that_shows_only_as_an_arrival_is_written_once),
         cmocka_unit_test(a_fork_that_the_rundown_already_showed_starts_nothing),

@@ -45,6 +45,27 @@ class Search(Case):
             self.assert_found(debug, "--symbols", elements)
         self.assert_found(debug, "--trace", self.folder / "in/trace.etl")
 
+    def test_unpacked_sections_are_cached_for_one_version_of_one_file(self):
+        cache = self.folder / "cache/kymo/symbols/linux"
+        self.env["XDG_CACHE_HOME"] = str(self.folder / "cache")
+        (self.folder / "types.h").write_text("".join(f"int v{i:040};\n" for i in range(2000)))
+        self.prepare("-include", self.folder / "types.h")
+        expected = self.search().places
+        debug = self.split(self.module, "debug", "--compress-debug-sections")
+
+        def cached_after_search():
+            self.assertEqual(self.search("--symbols", debug).places, expected)
+            return {file: file.stat().st_ino for file in cache.iterdir()}
+
+        first = cached_after_search()
+        self.assertTrue(first)
+        self.assertEqual(cached_after_search(), first)
+        for file in first:
+            file.write_bytes(file.read_bytes().replace(b"innermost", b"elsewhere"))
+        self.assertNotEqual(cached_after_search(), first)
+        debug.write_bytes(debug.read_bytes())
+        self.assertEqual(len(cached_after_search()), 2 * len(first))
+
     def test_the_best_quality_wins(self):
         self.prepare()
         self.tool("strip", "--strip-debug", self.module, "-o", "table")

@@ -1,5 +1,7 @@
+#include "symbols/cache_file.h"
 #include "symbols/kernel_symbols.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -152,12 +154,30 @@ TEST(a_cache_beyond_the_limit_on_file_size_is_not_written)
     assert_false(is_named_from_cache("ab12"));
 }
 
+TEST(the_files_unused_for_longest_make_room_in_the_cache)
+{
+    const char *names[] = {"cache/kymo/symbols/linux/new", "cache/kymo/symbols/linux/old"};
+    unlink(fill_cache());
+    for (int i = 0; i < 2; i++) {
+        ky_test_write(names[i], "", 0);
+        const struct timespec used = {.tv_sec = 2000 - 1000 * i};
+        assert_int_equal(chmod(ky_test_path(names[i]), 0600), 0);
+        assert_int_equal(truncate(ky_test_path(names[i]), KY_CACHE_MAX_BYTES / 2), 0);
+        assert_int_equal(
+            utimensat(AT_FDCWD, ky_test_path(names[i]), (struct timespec[]){used, used}, 0), 0);
+    }
+    assert_true(ky_path_exists(fill_cache()));
+    assert_true(ky_path_exists(ky_test_path(names[0])));
+    assert_false(ky_path_exists(ky_test_path(names[1])));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_cache_beyond_the_limit_on_file_size_is_not_written),
         cmocka_unit_test(the_cache_serves_every_boot_of_the_same_build_and_is_private),
         cmocka_unit_test(a_damaged_cache_is_passed_over_and_replaced),
+        cmocka_unit_test(the_files_unused_for_longest_make_room_in_the_cache),
         cmocka_unit_test(root_neither_trusts_nor_writes_another_user_s_cache),
         cmocka_unit_test(the_kernel_counts_from_its_text_and_ends_with_it),
         cmocka_unit_test(a_module_counts_from_where_it_is_loaded_now),
