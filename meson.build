@@ -20,7 +20,8 @@ add_project_arguments(
 if is_windows
   add_project_arguments('-D_WIN32_WINNT=0x0A00', '-DUNICODE', language: 'c')
 endif
-if cc.get_define('__MINGW32__') != ''
+is_mingw = cc.get_define('__MINGW32__') != ''
+if is_mingw
   mingw_math = meson.project_source_root() / 'src/base/mingw_math.h'
   add_project_arguments('-include' + mingw_math, language: 'c')
 endif
@@ -34,6 +35,20 @@ strict_args = [
   '-Wshadow',
   '-Wvla',
 ]
+
+# It reads other people's files, often as root.
+strict_args += ['-fstack-protector-strong']
+if get_option('optimization') not in ['0', 'plain'] and get_option('b_sanitize') == 'none'
+  strict_args += ['-U_FORTIFY_SOURCE', '-D_FORTIFY_SOURCE=2']
+endif
+hardened = {}
+if is_mingw
+  # That links their support. Its linker turns on ASLR and DEP by itself.
+  add_project_link_arguments('-fstack-protector-strong', language: 'c')
+elif not is_windows
+  strict_args += cc.get_supported_arguments('-fstack-clash-protection', '-fcf-protection')
+  hardened = {'pie': true, 'link_args': '-Wl,-z,relro,-z,now,-z,noexecstack'}
+endif
 
 # For code that zeroes a record or an event millions of times. GCC's usual tuning does that with
 # `rep stos`, which is slow to start on every x86. This one does not, and asks nothing of the machine.
@@ -114,6 +129,7 @@ kymo = executable(
   c_args: strict_args,
   dependencies: app_dep,
   install: true,
+  kwargs: hardened,
 )
 
 subdir('src/helper')
@@ -124,6 +140,7 @@ kymo_helper = executable(
   c_args: strict_args,
   dependencies: helper_deps,
   install: true,
+  kwargs: hardened,
 )
 if not is_windows
   subdir('data/polkit')
@@ -140,6 +157,7 @@ if with_gui
     dependencies: ui_dep,
     win_subsystem: 'windows',
     install: true,
+    kwargs: hardened,
   )
 endif
 
