@@ -92,10 +92,10 @@ static int listen_at(KyPort *port, KyPlaceKind kind)
     port->socket = new_socket();
     if (port->socket < 0 || bind(port->socket, &address, sizeof address) != 0)
         return errno;
-    fchmodat(port->place.folder, port->key, S_ISVTX | S_IRUSR | S_IWUSR, 0);
-    const int fault = listen(port->socket, BACKLOG) != 0    ? errno
-                      : is_alive_elsewhere(kind, port->key) ? EADDRINUSE
-                                                            : 0;
+    const bool is_listening =
+        fchmodat(port->place.folder, port->key, S_ISVTX | S_IRUSR | S_IWUSR, 0) == 0 &&
+        listen(port->socket, BACKLOG) == 0;
+    const int fault = !is_listening ? errno : is_alive_elsewhere(kind, port->key) ? EADDRINUSE : 0;
     if (fault != 0)
         unlinkat(port->place.folder, port->key, 0);
     return fault;
