@@ -34,7 +34,8 @@ quick_link_args = uses_wine ? [] : cc.get_supported_link_arguments('-fuse-ld=lld
 
 # Each folder adds to these: {'folder/name': {options}} stands for folder/test_name.c or .py.
 # A unit test's options are `sources` (more of them) and `threads` (true if it starts any).
-# A script's are `suite`, `depends`, and `alone` (true if it measures CPU and needs the machine).
+# A script's are `suite`, `depends`, `alone` (true if it measures CPU and needs the machine), and
+# `is_long`.
 # The tests of windows share the machine only with each other.
 unit_tests = {}
 script_tests = {}
@@ -112,7 +113,7 @@ foreach name, options : script_tests
     suite: options.get('suite', ['e2e']) + (is_alone or is_window ? ['alone'] : []),
     is_parallel: not is_alone,
     # The long ones start first. What measures CPU comes last, when the machine is quietest.
-    priority: is_alone ? -1 : 1,
+    priority: is_alone ? -1 : options.get('is_long', false) ? 2 : 1,
     timeout: 300,
   )
 endforeach
