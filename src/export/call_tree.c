@@ -8,49 +8,35 @@ typedef struct {
     uint32_t caller, name, kind;
 } Key;
 
-/* The owners are made first, and then the calls of one after the other. So the tables that find
- * calls are only ever as large as one owner needs, however many threads there are. */
+/* Makes the calls of one owner, which is call 0. The tree is made of one after the other, so these
+ * tables stay in the processor's cache however many threads there are. */
 typedef struct {
     const KyProfile *profile;
-    KyCallTree calls; /* a caller comes before its callees */
-    KyIds callers;    /* of each of those */
-    KyPool keys;      /* of the calls from first_keyed on */
-    uint32_t first_keyed;
-    KyMap by_stack; /* from one of the profile's stacks; it only saves work */
+    KyPool keys;
+    KyCallTree calls; /* one for each key; a caller comes before its callees */
+    KyMap by_stack;   /* from one of the profile's stacks; it only saves work */
     KyIds pending;
 } Builder;
 
+enum { OWNER };
+
 static uint32_t caller_of(const Builder *builder, uint32_t call)
 {
-    return builder->callers.items[call];
-}
-
-static void forget_keys(Builder *builder)
-{
-    ky_pool_clear(&builder->keys);
-    ky_map_clear(&builder->by_stack);
-    builder->keys.item_bytes = sizeof(Key);
-    builder->first_keyed = (uint32_t)builder->calls.count;
+    return ((const Key *)ky_pool_item(&builder->keys, call))->caller;
 }
 
 static uint32_t add_call(Builder *builder, uint32_t caller, KyCall call)
 {
     const Key key = {caller, call.name, call.kind};
-    const uint32_t id = builder->first_keyed + ky_pool_add(&builder->keys, &key, sizeof key);
-    if (id == builder->calls.count) {
-        call.depth = caller == KY_NONE ? 0 : builder->calls.items[caller].depth + 1;
+    const uint32_t id = ky_pool_add(&builder->keys, &key, sizeof key);
+    if (caller != KY_NONE)
+        call.depth = builder->calls.items[caller].depth + 1;
+    if (id == builder->calls.count)
         KY_ARRAY_PUSH(&builder->calls, call);
-        KY_ARRAY_PUSH(&builder->callers, caller);
-    }
     return id;
 }
 
-static uint32_t add_owner(Builder *builder, uint32_t caller, uint32_t name)
-{
-    return add_call(builder, caller, (KyCall){name, KY_CALL_OWNER, .function = KY_NONE});
-}
-
-static uint32_t add_stack(Builder *builder, uint32_t owner, uint32_t stack)
+static uint32_t add_stack(Builder *builder, uint32_t stack)
 {
     const KyProfile *profile = builder->profile;
     const KyMapEntry *known = NULL;
@@ -58,7 +44,7 @@ static uint32_t add_stack(Builder *builder, uint32_t owner, uint32_t stack)
          stack = ky_stacks_get(&profile->stacks, stack).caller)
         KY_ARRAY_PUSH(&builder->pending, stack);
 
-    uint32_t call = known ? (uint32_t)known->number : owner;
+    uint32_t call = known ? (uint32_t)known->number : OWNER;
     while (builder->pending.count > 0) {
         stack = builder->pending.items[--builder->pending.count];
         const uint32_t place = ky_stacks_get(&profile->stacks, stack).frame;
@@ -71,56 +57,32 @@ static uint32_t add_stack(Builder *builder, uint32_t owner, uint32_t stack)
     return call;
 }
 
-static uint32_t add_owners(Builder *builder, const KyProfileThread *thread, bool merges_by_name)
-{
-    const KyProfileTask *process = &builder->profile->processes.items[thread->process];
-    return merges_by_name ? add_owner(builder, KY_NONE, process->name)
-                          : add_owner(builder, add_owner(builder, KY_NONE, process->title),
-                                      thread->task.title);
-}
-
-static void add_samples(Builder *builder, const KyProfileThread *thread, uint32_t owner)
+static void add_samples(Builder *builder, const KyProfileThread *thread)
 {
     const KyProfileSample *samples = builder->profile->samples.items;
     for (uint32_t i = thread->first_sample; i != KY_NONE; i = samples[i].next) {
-        const uint32_t call = add_stack(builder, owner, samples[i].stack);
+        const uint32_t call = add_stack(builder, samples[i].stack);
         builder->calls.items[call].self_count++;
         builder->calls.items[call].self_ns += samples[i].weight_ns;
     }
 }
 
-static int compare_owners(const void *context, uint32_t a, uint32_t b)
+static int compare_names(const KyProfile *profile, uint32_t a, uint32_t b)
 {
-    const uint32_t *owners = context;
-    return (owners[a] > owners[b]) - (owners[a] < owners[b]);
-}
-
-static void add_threads(Builder *builder, bool merges_by_name)
-{
-    const KyProfileThread *threads = builder->profile->threads.items;
-    const size_t count = builder->profile->threads.count;
-    uint32_t *owners = ky_alloc(count, sizeof *owners), *order = ky_alloc(count, sizeof *order);
-    for (uint32_t i = 0; i < count; i++) {
-        owners[i] = add_owners(builder, &threads[i], merges_by_name);
-        order[i] = i;
-    }
-    ky_sort_rows(order, count, compare_owners, owners, NULL);
-    for (size_t i = 0; i < count; i++) {
-        if (i == 0 || owners[order[i]] != owners[order[i - 1]])
-            forget_keys(builder);
-        add_samples(builder, &threads[order[i]], owners[order[i]]);
-    }
-    forget_keys(builder);
-    free(order);
-    free(owners);
+    return a == b ? 0 : strcmp(ky_profile_text(profile, a), ky_profile_text(profile, b));
 }
 
 static int compare_calls(const void *context, uint32_t a, uint32_t b)
 {
     const Builder *builder = context;
-    const KyCall *left = &builder->calls.items[a], *right = &builder->calls.items[b];
-    return strcmp(ky_profile_text(builder->profile, left->name),
-                  ky_profile_text(builder->profile, right->name));
+    return compare_names(builder->profile, builder->calls.items[a].name,
+                         builder->calls.items[b].name);
+}
+
+static void add_totals(KyCall *caller, const KyCall *callee)
+{
+    caller->total_count += callee->total_count;
+    caller->total_ns += callee->total_ns;
 }
 
 /* Lists the top's calls and then each call's callees, by name. The caller frees them. */
@@ -143,7 +105,8 @@ static uint32_t *list_by_caller(const Builder *builder)
     return order;
 }
 
-/* Once the size of each subtree is known, so is each call's place, and nothing need recurse. */
+/* Appends the calls. Once the size of each subtree is known, so is each call's place, and nothing
+ * need recurse. */
 static void arrange(Builder *builder, KyCallTree *tree)
 {
     const uint32_t count = (uint32_t)builder->calls.count;
@@ -156,18 +119,18 @@ static void arrange(Builder *builder, KyCallTree *tree)
         calls[i].total_ns += calls[i].self_ns;
         if (caller != KY_NONE) {
             sizes[caller] += sizes[i];
-            calls[caller].total_count += calls[i].total_count;
-            calls[caller].total_ns += calls[i].total_ns;
+            add_totals(&calls[caller], &calls[i]);
         }
     }
 
     uint32_t *next_places = ky_alloc(count + 1, sizeof *next_places); /* the top's comes last */
-    KY_ARRAY_RESERVE(tree, count);
-    tree->count = count;
+    KY_ARRAY_RESERVE(tree, tree->count + count);
+    KyCall *arranged = tree->items + tree->count;
+    tree->count += count;
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t call = order[i], caller = caller_of(builder, call);
         uint32_t *place = &next_places[caller == KY_NONE ? count : caller];
-        tree->items[*place] = calls[call];
+        arranged[*place] = calls[call];
         next_places[call] = *place + 1;
         *place += sizes[call];
     }
@@ -176,12 +139,75 @@ static void arrange(Builder *builder, KyCallTree *tree)
     free(order);
 }
 
-void ky_call_tree_build(KyCallTree *tree, const KyProfile *profile, bool merges_by_name)
+/* Appends the owner, and the calls of its threads. */
+static void add_owner(KyCallTree *tree, const KyProfile *profile, KyCall owner,
+                      const uint32_t *threads, size_t thread_count)
 {
     Builder builder = {profile, .keys.item_bytes = sizeof(Key)};
-    add_threads(&builder, merges_by_name);
+    add_call(&builder, KY_NONE, owner);
+    for (size_t i = 0; i < thread_count; i++)
+        add_samples(&builder, &profile->threads.items[threads[i]]);
+    ky_map_clear(&builder.by_stack);
     arrange(&builder, tree);
-    KY_ARRAY_CLEAR(&builder.callers);
+    ky_pool_clear(&builder.keys);
     KY_ARRAY_CLEAR(&builder.calls);
     KY_ARRAY_CLEAR(&builder.pending);
+}
+
+typedef struct {
+    const KyProfile *profile;
+    bool merges_by_name;
+} Naming;
+
+static uint32_t process_name(const Naming *naming, uint32_t thread)
+{
+    const KyProfile *profile = naming->profile;
+    const KyProfileTask *process =
+        &profile->processes.items[profile->threads.items[thread].process];
+    return naming->merges_by_name ? process->name : process->title;
+}
+
+static uint32_t owner_name(const Naming *naming, uint32_t thread)
+{
+    return naming->merges_by_name ? process_name(naming, thread)
+                                  : naming->profile->threads.items[thread].task.title;
+}
+
+static int compare_threads(const void *context, uint32_t a, uint32_t b)
+{
+    const Naming *naming = context;
+    const int order =
+        compare_names(naming->profile, process_name(naming, a), process_name(naming, b));
+    return order ? order
+                 : compare_names(naming->profile, owner_name(naming, a), owner_name(naming, b));
+}
+
+static KyCall make_owner(uint32_t name, uint32_t depth)
+{
+    return (KyCall){name, KY_CALL_OWNER, .function = KY_NONE, .depth = depth};
+}
+
+void ky_call_tree_build(KyCallTree *tree, const KyProfile *profile, bool merges_by_name)
+{
+    const Naming naming = {profile, merges_by_name};
+    const size_t count = profile->threads.count;
+    uint32_t *threads = ky_alloc(count, sizeof *threads);
+    for (uint32_t i = 0; i < count; i++)
+        threads[i] = i;
+    ky_sort_rows(threads, count, compare_threads, &naming, NULL);
+    for (size_t first = 0, end = 0, process = 0; first < count; first = end) {
+        while (end < count && compare_threads(&naming, threads[first], threads[end]) == 0)
+            end++;
+        const uint32_t name = process_name(&naming, threads[first]);
+        if (!merges_by_name && (first == 0 || name != tree->items[process].name)) {
+            process = tree->count;
+            KY_ARRAY_PUSH(tree, make_owner(name, 0));
+        }
+        const size_t owner = tree->count;
+        add_owner(tree, profile, make_owner(owner_name(&naming, threads[first]), !merges_by_name),
+                  threads + first, end - first);
+        if (!merges_by_name)
+            add_totals(&tree->items[process], &tree->items[owner]);
+    }
+    free(threads);
 }

@@ -10,7 +10,7 @@ typedef struct {
     KyCallKind kind;   /* an owner is a process or a thread */
     uint32_t function; /* the first that had this name here; KY_NONE for an owner */
     uint32_t depth;    /* from 0 */
-    uint64_t self_count, total_count;
+    uint32_t self_count, total_count;
     int64_t self_ns, total_ns;
 } KyCall;
 

@@ -55,7 +55,7 @@ static void put_box(Writer *writer, const KyCall *call, uint32_t row, int64_t of
                             (double)call->total_ns / whole_ns,
                             .colour = colour_of(call->kind, name)};
     ky_flame_page_begin_box(&writer->page, &box);
-    ky_text_printf(writer->out, " (%" PRIu64 " sample%s, %s ms, %s%%)", call->total_count,
+    ky_text_printf(writer->out, " (%" PRIu32 " sample%s, %s ms, %s%%)", call->total_count,
                    call->total_count == 1 ? "" : "s",
                    ky_format_number((double)call->total_ns / KY_NS_PER_MS, 6).text,
                    ky_format_fixed(100 * box.share, 2).text);
@@ -102,7 +102,8 @@ static void put_boxes(Writer *writer, const KyCallTree *tree)
 {
     KyProfile *profile = &writer->profile;
     const KyCall all = {ky_texts_add(&profile->texts, "all"), KY_CALL_OWNER, KY_NONE,
-                        .total_count = profile->samples.count, .total_ns = profile->weight_ns};
+                        .total_count = (uint32_t)profile->samples.count,
+                        .total_ns = profile->weight_ns};
     int64_t *offsets_ns = ky_alloc(tree->count + 1, sizeof *offsets_ns); /* the next, by depth */
     ky_flame_page_begin_boxes(&writer->page);
     put_box(writer, &all, 0, 0);

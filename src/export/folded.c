@@ -50,7 +50,7 @@ bool ky_write_folded(const KyExportJob *job, KyError *error)
         lengths[call->depth + 1] = line.count;
         if (call->self_count > 0) {
             append_stack(&job->output->text, &line);
-            ky_text_printf(&job->output->text, " %" PRIu64 "\n", call->self_count);
+            ky_text_printf(&job->output->text, " %" PRIu32 "\n", call->self_count);
         }
     }
     free(lengths);
