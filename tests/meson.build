@@ -113,7 +113,7 @@ foreach name, options : script_tests
     suite: options.get('suite', ['e2e']) + (is_alone or is_window ? ['alone'] : []),
     is_parallel: not is_alone,
     # The long ones start first. What measures CPU comes last, when the machine is quietest.
-    priority: is_alone ? -1 : options.get('is_long', false) ? 2 : 1,
+    priority: is_alone ? -1 : 1 + options.get('is_long', false).to_int(),
     timeout: 300,
   )
 endforeach
