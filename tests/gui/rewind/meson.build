@@ -5,7 +5,9 @@ spike_load = executable(
   dependencies: threads,
   override_options: ['b_sanitize=none'],
 )
-script_tests += {'gui/rewind/window': {'is_long': true, 'suite': ['gui'], 'depends': [kymo_gui, spike_load]}}
+script_tests += {
+  'gui/rewind/window': {'suite': ['gui'], 'depends': [kymo_gui, spike_load], 'is_long': true},
+}
 
 program = executable('test_parts', 'test_parts.c', dependencies: ui_dep)
 test('gui/rewind/parts', isolated, args: program, suite: 'gui')
