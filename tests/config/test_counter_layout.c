@@ -57,17 +57,28 @@ static void assert_sample(const KyCounterLayout *layout)
     assert_int_equal(graph_of(layout, "\\\\HOST\\system\\threads"), 1);
 }
 
-TEST(version_1_is_read_and_survives_changes)
+static KyCounterLayouts read_version_1(const char *sample)
 {
-    char *text = ky_sample_read(SAMPLE);
+    char *text = ky_sample_read(sample);
     ky_test_write(LAYOUTS, text, strlen(text));
     free(text);
-    KyCounterLayouts before, after;
-    assert_true(ky_counter_layouts_read(&before, NULL));
-    assert_sample(ky_counter_layouts_find(&before, "größe"));
-    assert_int_equal(before.last.interval_ns, 250 * KY_NS_PER_MS);
-    assert_string_equal(before.last.choices.items[0].path, "\\Processor(*)\\% User Time");
+    KyCounterLayouts layouts;
+    assert_true(ky_counter_layouts_read(&layouts, NULL));
+    assert_sample(ky_counter_layouts_find(&layouts, "größe"));
+    assert_int_equal(layouts.last.interval_ns, 250 * KY_NS_PER_MS);
+    assert_string_equal(layouts.last.choices.items[0].path, "\\Processor(*)\\% User Time");
+    return layouts;
+}
 
+TEST(version_1_as_kymo_wrote_it_reads_whole)
+{
+    KyCounterLayouts layouts = read_version_1("version-1-config/counter-layouts.json");
+    ky_counter_layouts_clear(&layouts);
+}
+
+TEST(version_1_is_read_and_survives_changes)
+{
+    KyCounterLayouts before = read_version_1(SAMPLE), after;
     assert_false(ky_counter_layouts_save(&before.last, NULL));
     for (const char *const *name = (const char *[]){"a", "\xff<b>", "A", NULL}; *name; name++) {
         ky_string_set(&before.last.name, *name);
@@ -146,6 +157,7 @@ TEST(the_narrowest_choice_decides_whatever_the_order)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup(version_1_as_kymo_wrote_it_reads_whole, start_afresh),
         cmocka_unit_test_setup(version_1_is_read_and_survives_changes, start_afresh),
         cmocka_unit_test_setup(a_damaged_or_newer_file_is_reported_and_left_alone, start_afresh),
         cmocka_unit_test(the_narrowest_choice_decides_whatever_the_order),

@@ -186,6 +186,19 @@ static void assert_rewind(bool is_on, bool traces_waits, uint64_t memory_bytes)
     ky_settings_clear(&settings);
 }
 
+TEST(version_1_as_kymo_wrote_it_reads_whole)
+{
+    install(SETTINGS, "version-1-config/settings.json");
+    install(PRESETS, "version-1-config/presets.json");
+    assert_settings("/traces/größe.etl /\xff.etl", "debuginfod", false);
+    assert_rewind(false, true, 32 << 20);
+    assert_presets(NULL, "modules module Names thread");
+    KySettings settings;
+    assert_true(ky_settings_read(&settings, NULL));
+    assert_joined(&settings.process_list, "view:list threads column:cpu sort:list:cpu:down");
+    ky_settings_clear(&settings);
+}
+
 TEST(rewind_is_on_in_an_older_file_and_its_choices_are_kept)
 {
     install(SETTINGS, "version-1-settings.json");
@@ -209,6 +222,7 @@ TEST(rewind_is_on_in_an_older_file_and_its_choices_are_kept)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup(version_1_as_kymo_wrote_it_reads_whole, start_afresh),
         cmocka_unit_test_setup(a_change_keeps_the_rest_of_version_1, start_afresh),
         cmocka_unit_test_setup(presets_are_saved_listed_by_table_and_deleted, start_afresh),
         cmocka_unit_test_setup(a_damaged_or_newer_file_is_reported_and_left_alone, start_afresh),

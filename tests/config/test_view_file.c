@@ -50,6 +50,15 @@ static void save_and_read(KyViewProfile *profile)
     assert_true(ky_view_file_read(path, profile, NULL, NULL));
 }
 
+TEST(version_1_as_kymo_wrote_it_reads_whole)
+{
+    char *text = ky_sample_read("version-1-config/startup.kymoview");
+    KyViewProfile profile = ky_sample_parse(text, NULL);
+    assert_is_version_1(&profile);
+    ky_view_profile_clear(&profile);
+    free(text);
+}
+
 TEST(version_1_reads_whole_and_survives_saving)
 {
     char *text = ky_sample_read("version-1.kymoview");
@@ -170,6 +179,7 @@ TEST(mutations_are_read_or_refused)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(version_1_as_kymo_wrote_it_reads_whole),
         cmocka_unit_test(version_1_reads_whole_and_survives_saving),
         cmocka_unit_test(every_plot_and_every_byte_survive_saving),
         cmocka_unit_test(a_profile_that_is_written_by_hand_may_be_short),
