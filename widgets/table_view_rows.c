@@ -47,6 +47,14 @@ char *ky_table_view_cell_text(KyTableView *view, int position, guint column)
     return read_text(view, g_array_index(view->rows, KyShownRow, position).row, column);
 }
 
+/* A spreadsheet would run it as a formula, or read on to the next quote. */
+static gboolean needs_apostrophe(KyTableView *view, guint column, const char *text)
+{
+    const char first = text[strspn(text, " ")];
+    return ky_table_view_column(view, column)->spec.kind == KY_CELL_TEXT && first &&
+           strchr("=+-@\"", first);
+}
+
 char *ky_table_view_describe_row(KyTableView *view, int position, const char *separator)
 {
     GString *line = g_string_new("");
@@ -54,7 +62,9 @@ char *ky_table_view_describe_row(KyTableView *view, int position, const char *se
     for (guint column = 0; position != KY_NO_POSITION && column < view->columns->len; column++) {
         g_autofree char *text = ky_table_view_cell_text(view, position, column);
         if (text) {
-            g_string_append_printf(line, "%s%s", before, g_strdelimit(text, "\t\r\n", ' '));
+            g_strdelimit(text, "\t\r\n", ' ');
+            const gboolean is_guarded = *separator == '\t' && needs_apostrophe(view, column, text);
+            g_string_append_printf(line, "%s%s%s", before, is_guarded ? "'" : "", text);
             before = separator;
         }
     }

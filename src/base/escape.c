@@ -17,7 +17,7 @@ static bool is_in(uint32_t character, const Range *ranges, size_t count)
     return false;
 }
 
-static bool is_control(uint32_t character)
+bool ky_is_control(uint32_t character)
 {
     static const Range ranges[] = {
         {0, 0x1F}, {0x7F, 0x9F}, {0x200E, 0x200F}, {0x2028, 0x202E}, {0x2066, 0x2069}};
@@ -44,9 +44,9 @@ static size_t append_displayed(KyText *out, const char **text)
     const size_t before = out->count;
     if (character == '\n' || character == '\t' || character == '\r') {
         ky_text_append(out, character == '\n' ? "\\n" : character == '\t' ? "\\t" : "\\r");
-    } else if (ky_is_stray_byte(character) || (character < 0x80 && is_control(character))) {
+    } else if (ky_is_stray_byte(character) || (character < 0x80 && ky_is_control(character))) {
         ky_text_printf(out, "\\x%02x", (unsigned)(character & 0xFF));
-    } else if (is_control(character)) {
+    } else if (ky_is_control(character)) {
         ky_text_printf(out, "\\u%04x", (unsigned)character);
     } else {
         ky_text_append_bytes(out, start, (size_t)(*text - start));
@@ -81,7 +81,7 @@ void ky_escape_json(KyText *out, const char *text)
         const char *start = text;
         const uint32_t character = ky_utf8_next(&text);
         const bool needs_backslash = character == '"' || character == '\\';
-        if (!needs_backslash && !is_control(character) && !ky_is_stray_byte(character))
+        if (!needs_backslash && !ky_is_control(character) && !ky_is_stray_byte(character))
             continue;
         ky_text_append_bytes(out, plain, (size_t)(start - plain));
         plain = text;

@@ -2,8 +2,12 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 
 #include "base/text.h"
+
+/* Also true of the characters that break lines or reorder text. */
+bool ky_is_control(uint32_t character);
 
 /* One line of valid UTF-8 for a terminal or a label. Control characters, characters that reorder
  * text and stray bytes are spelled out, as in \n, \u202e and \xff. */

@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "base/escape.h"
 #include "base/number.h"
+#include "base/utf.h"
 #include "config/text_file.h"
 
 static json_object *fail_at(const char *text, size_t offset, const char *cause, KyError *error)
@@ -80,11 +82,27 @@ json_object *ky_json_file_read(const char *path, KyError *error)
     return root;
 }
 
+/* json-c escapes only what JSON forbids, and a terminal obeys more than that. */
+static char *escape_controls(const char *json)
+{
+    KyText out = {0};
+    while (*json) {
+        const char *start = json;
+        const uint32_t character = ky_utf8_next(&json);
+        if (character > '~' && ky_is_control(character))
+            ky_text_printf(&out, "\\u%04x", (unsigned)character);
+        else
+            ky_text_append_bytes(&out, start, (size_t)(json - start));
+    }
+    ky_text_append(&out, "\n");
+    return ky_text_steal(&out);
+}
+
 char *ky_json_format(json_object *root, KyError *error)
 {
     const int style =
         JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
-    char *text = ky_strdup_printf("%s\n", json_object_to_json_string_ext(root, style));
+    char *text = escape_controls(json_object_to_json_string_ext(root, style));
     if (strlen(text) <= KY_JSON_FILE_MAX_BYTES)
         return text;
     free(text);

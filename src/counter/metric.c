@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/escape.h"
 #include "base/number.h"
 #include "base/utf.h"
 #include "counter/unit.h"
@@ -192,9 +193,10 @@ static void append_escaped(KyText *out, const char *text, bool is_help)
     while (*text) {
         const char *start = text;
         const uint32_t character = ky_utf8_next(&text);
-        if (character < 0x20 || character == 0x7F || ky_is_stray_byte(character) ||
-            looks_spelled_out(start) || (is_help && character == '"')) {
-            ky_text_printf(out, "\\\\x%02x", (unsigned)(character & 0xFF));
+        if (ky_is_control(character) || ky_is_stray_byte(character) || looks_spelled_out(start) ||
+            (is_help && character == '"')) {
+            for (; start < text; start++)
+                ky_text_printf(out, "\\\\x%02x", (unsigned char)*start);
             continue;
         }
         ky_text_append(out, character == '"' || character == '\\' ? "\\" : "");

@@ -18,6 +18,7 @@ script_tests += {
   'e2e/watch': {},
 
   # Recording.
+  'e2e/hostile_names': {},
   'e2e/merge_recordings': {},
   'e2e/record': {'alone': true},
   'e2e/stacks': {'alone': true},

@@ -68,7 +68,7 @@ static void store_key(guint64 *slot, guint64 key)
 static void rows_are_activated_toggled_and_copied(void)
 {
     g_autoptr(FakeModel) model = fake_model_new(50);
-    g_strlcpy(model->rows[4].name, "<b>a&\xff\n", sizeof model->rows[4].name);
+    g_strlcpy(model->rows[4].name, "=<b>a&\xff\n", sizeof model->rows[4].name);
     model->rows[4].load = NAN;
     KyTableView *view = stage_show_table(model);
     guint64 activated = 0, toggled = 0;
@@ -88,7 +88,7 @@ static void rows_are_activated_toggled_and_copied(void)
     GdkClipboard *clipboard = gtk_widget_get_clipboard(GTK_WIDGET(view));
     g_assert_true(
         gdk_content_provider_get_value(gdk_clipboard_get_content(clipboard), &copied, NULL));
-    g_assert_cmpstr(g_value_get_string(&copied), ==, "<b>a&\uFFFD \t4\t–\t–");
+    g_assert_cmpstr(g_value_get_string(&copied), ==, "'=<b>a&\uFFFD \t4\t–\t–");
 }
 
 static gboolean has_tooltip(KyTableView *view, int position)

@@ -1,5 +1,6 @@
 #include "app/unattended/systemd_units.h"
 
+#include "base/escape.h"
 #include "base/utf.h"
 
 enum { LAST_DATE = 21991231, YEAR = 10000, MONTH = 100, JANUARY_FIRST = 101, DECEMBER_LAST = 1231 };
@@ -34,7 +35,8 @@ static void append_escaped(KyText *out, const char *text, const char *doubled, b
 {
     while (*text) {
         const char *start = text;
-        if (needs_escape(ky_utf8_next(&text))) {
+        const uint32_t character = ky_utf8_next(&text);
+        if (needs_escape(character) || (is_quoted && ky_is_control(character))) {
             for (; start < text; start++)
                 ky_text_printf(out, "\\x%02x", (unsigned char)*start);
             continue;

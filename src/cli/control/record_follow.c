@@ -123,6 +123,8 @@ static void tell_of_files(const KyControlEnd *end, KyMode mode)
         saved.file.file_count = 1;
     }
     ky_tell_saved(&saved);
+    if (ky_console_is_terminal(stderr))
+        ky_tell_how_to_read(saved.path);
 }
 
 bool ky_record_finish(KyRecording *recording, KyControlServer *server)

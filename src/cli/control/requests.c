@@ -42,9 +42,7 @@ static void tell_saved(const KySaved *saved)
     ky_warn_of(&saved->notices, 0);
     ky_tell_saved(saved);
     ky_warn_of_saved_ending(saved->path);
-    char *word = ky_shell_word(saved->path);
-    ky_console_say("to open it in the analyzer: kymo %s", word);
-    free(word);
+    ky_tell_how_to_read(saved->path);
 }
 
 /* logman and systemctl take a name in this place. */

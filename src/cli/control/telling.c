@@ -5,6 +5,7 @@
 #include "app/control/control.h"
 #include "app/control/last_run.h"
 #include "app/sets/shell.h"
+#include "base/program.h"
 #include "cli/command.h"
 #include "cli/console.h"
 
@@ -64,6 +65,15 @@ void ky_tell_saved(const KySaved *saved)
     ky_text_clear(&line);
     free(summary);
     ky_warn_of_loss(file);
+}
+
+void ky_tell_how_to_read(const char *path)
+{
+    char *word = ky_shell_word(path);
+    ky_console_say(ky_has_display() ? "to open it in the analyzer: kymo %s"
+                                    : "to see what stands out: kymo explain %s",
+                   word);
+    free(word);
 }
 
 void ky_offer_force(KyError *error)

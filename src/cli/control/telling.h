@@ -8,6 +8,7 @@ void ky_warn_of_loss(const KyTraceFileStatus *file);
 
 /* Without its notices. Several files are segments. */
 void ky_tell_saved(const KySaved *saved);
+void ky_tell_how_to_read(const char *path); /* in the window, if there can be one */
 
 /* Adds the remedy if the error is that a file exists. */
 void ky_offer_force(KyError *error);
