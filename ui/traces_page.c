@@ -79,13 +79,15 @@ static void append_row(KyTracesPage *self, const KyShelvedTrace *trace)
         : is_whole              ? g_strdup(head->note)
                    : g_strconcat("Unfinished", head->note ? ": " : NULL, head->note, NULL);
     const double seconds = is_whole ? (double)head->duration_ns / KY_NS_PER_SECOND : NAN;
-    ky_row_list_append(self->rows, trace->key,
-                       (KyViewCell[]){[NAME] = {.text = ky_path_basename(trace->path)},
-                                      [NOTE] = {note, .dimmed = !is_whole},
-                                      [STARTED] = {.text = started.text},
-                                      [LENGTH] = {.number = seconds},
-                                      [SIZE] = {.number = (double)trace->size_bytes},
-                                      [FOLDER] = {folder, .dimmed = TRUE}});
+    ky_row_list_append(
+        self->rows, trace->key,
+        (KyViewCell[]){[NAME] = {.text = ky_path_basename(trace->path)},
+                       [NOTE] = {note, .dimmed = !is_whole},
+                       [STARTED] = {.text = started.text},
+                       [LENGTH] = {.number = seconds},
+                       [SIZE] = {.number = (double)trace->size_bytes,
+                                 .number_text = ky_format_size(trace->size_bytes).text},
+                       [FOLDER] = {folder, .dimmed = TRUE}});
 }
 
 static void select_wanted(KyTracesPage *self)

@@ -135,13 +135,19 @@ static bool parse(const KyCommand *command, char **argv, KyArguments *arguments,
         ky_error_set(error, KY_ERROR_USAGE, "unexpected argument '%.100s'",
                      arguments->operands.items[command->max_operand_count]);
         if (command->runs_program)
-            ky_error_append(error, "; a command needs '--' before it");
-    } else if (count < command->min_operand_count || (arguments->program && !*arguments->program)) {
-        ky_error_set(error, KY_ERROR_USAGE, "an argument is missing");
+            ky_error_append(error, "; a file needs -o before it, and a command '--'");
+    } else if (count < command->min_operand_count) {
+        const char *name = command->synopsis; /* begins with the operands */
+        for (size_t i = 0; i < count; i++)
+            name += strcspn(name, " ") + 1;
+        ky_error_set(error, KY_ERROR_USAGE, "%.*s is missing", (int)strcspn(name, " ."), name);
+    } else if (arguments->program && !*arguments->program) {
+        ky_error_set(error, KY_ERROR_USAGE, "COMMAND is missing");
     } else {
         return true;
     }
-    ky_error_append(error, "; usage: kymo %s %s", command->name, command->synopsis);
+    ky_error_append(error, "; usage: kymo %s %s; see 'kymo %s --help'", command->name,
+                    command->synopsis, command->name);
     return false;
 }
 

@@ -85,6 +85,14 @@ static void add_timeline(KyText *out, const KyTrace *trace, const KyFinding *fin
                          "   ", out);
 }
 
+/* A steady load is no finding, and yet may be what the reader came for. */
+static void add_no_findings(KyText *out, const char *path, const KyTrace *trace)
+{
+    ky_text_append(out, "No findings: nothing stands out.\n   Next: kymo report ");
+    ky_quote_for_shell(out, path);
+    ky_text_append(out, trace->summary.log_format ? " counters\n" : " threads\n");
+}
+
 static void print_findings(const KyArguments *arguments, const KyTrace *trace,
                            const KyFindings *findings, size_t count, bool as_json)
 {
@@ -104,7 +112,7 @@ static void print_findings(const KyArguments *arguments, const KyTrace *trace,
     if (as_json)
         ky_text_append(&out, count == 0 ? "[]\n" : "\n]\n");
     else if (count == 0)
-        ky_text_append(&out, "No findings: nothing stands out.\n");
+        add_no_findings(&out, arguments->operands.items[0], trace);
     ky_console_write(&out);
     fflush(stdout);
     ky_text_clear(&out);

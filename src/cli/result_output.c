@@ -5,6 +5,7 @@
 #include "base/escape.h"
 #include "base/number.h"
 #include "cli/console.h"
+#include "trace/trace.h"
 
 enum { MAX_COLUMN_WIDTH = 100, GUTTER_WIDTH = 2 };
 
@@ -110,6 +111,12 @@ static KyShortText format_real(double value)
     return ky_format_fixed(value, decimals);
 }
 
+/* The tasks outside a PID namespace have a name that says so, and no real id. */
+static bool is_outside_id(const char *column, KyCell cell)
+{
+    return cell == KY_ID_OUTSIDE && (strstr(column, "pid") || strstr(column, "tid"));
+}
+
 /* Fixed decimals line the numbers up. */
 static const char *format_for_people(Printer *printer, size_t row, const Slot *slot)
 {
@@ -126,7 +133,7 @@ static const char *format_for_people(Printer *printer, size_t row, const Slot *s
     if (printer->write &&
         printer->write(printer->context, ky_result_column(result, column)->name, cell, out))
         return ky_text_string(out);
-    if (cell == KY_NULL)
+    if (cell == KY_NULL || is_outside_id(ky_result_column(result, column)->name, cell))
         ky_text_append(out, "-");
     else if (type == KY_COLUMN_TIME || type == KY_COLUMN_DURATION)
         ky_text_append(out, ky_format_fixed((double)cell / KY_NS_PER_MS, 3).text);

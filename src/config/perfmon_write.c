@@ -262,7 +262,8 @@ static void tell_losses(Writer *out, KyStrings *notices)
     lose(out, set->mode == KY_MODE_MEMORY, "memory mode");
     lose(out, set->schedule.at_boot, "starting at boot");
     lose(out, set->unused.count > 0, "what an import kept as text");
-    lose(out, set->format == KY_OUTPUT_ETL || set->counter_paths.count == 0, "the basic counters");
+    lose(out, set->counter_paths.count == 0 && !ky_set_has_trace(set),
+         "the counters that Kymo logs when a set names none, so give it some");
     KyText text = {0};
     for (size_t i = 0; i < out->lost.count; i++)
         ky_text_printf(&text, "%s%s", i == 0 ? "perfmon's XML does not hold: " : "; ",

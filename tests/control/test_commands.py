@@ -35,13 +35,17 @@ class Commands(controltest.Case):
         told = self.kymo("stop", "copy.etl", "--force", "--note", "the end").stderr
         path = self.folder / "else where/copy.etl"
         self.assertIn(f"saved {path} (", told)
-        self.assertIn(f"analyzer: kymo '{path}'", told)
+        self.assertIn(f"kymo explain '{path}'", told)
         self.assertEqual((self.sockets(), list(self.folder.glob("*.etl"))), ([], []))
         info = self.info(path)
         self.assertEqual(
             (info["note"], info["stop_reason"], info["complete"]), ("the end", "user", True)
         )
         self.assertEqual(self.marks(path), [mark, "later"])
+        self.assertIn("the end (copy.etl)", self.kymo("runs").stdout)
+        report = self.kymo("runs", "--report").stdout
+        self.assertRegex(report, r"save +so far \(copy\.etl\)\n.*save +the end \(copy\.etl\)")
+        self.assertNotIn("1073741824", report + self.kymo("report", path, "threads").stdout)
         self.etlcheck(path)
         ending = rf"at \S+ \S+, the recording 'default' was stopped after .*its file is {path}"
         self.assertRegex(self.kymo("status").stderr, ending)

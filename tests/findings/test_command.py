@@ -13,12 +13,13 @@ def of_kind(findings, kind):
 class Command(FindingsCase):
     def test_wrong_usage_and_bad_files_are_named(self):
         trace = self.real_trace("filtrace-etw.etl")
-        self.assert_refused(2, "FILE", "explain")
+        self.assert_refused(2, "FILE is missing", "explain")
+        self.assert_refused(2, "AFTER is missing", "diff", trace)
         self.assert_refused(2, "--to", "explain", trace, "--from", "2s", "--to", "1s")
         self.assert_refused(2, "json", "explain", trace, "--format", "jsn")
         self.assert_refused(1, "absent.etl", "explain", "absent.etl")
         late = self.kymo("explain", trace, "--from", "1h")
-        self.assertIn("No findings", late.stdout)
+        self.assertRegex(late.stdout, "No findings.*\n +Next: kymo report .* threads")
         self.assertIn("past the end", late.stderr)
 
     def test_a_windows_trace_lacks_pdbs_and_whole_stacks(self):

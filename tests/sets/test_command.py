@@ -280,6 +280,11 @@ class Exporting(Case):
                         alert.pop("notify", None)
                 self.assertEqual(after, before)
 
+    def test_xml_warns_of_counters_only_if_perfmon_would_collect_nothing(self):
+        self.assertEqual(self.kymo("sets", "export", "system-overview", "-o", "a.xml").stderr, "")
+        (self.folder / "bare.json").write_text('{"version": 1, "name": "bare", "counters": {}}')
+        self.assertIn("names none", self.kymo("sets", "export", "bare.json", "-o", "b.xml").stderr)
+
     def test_xml_says_what_it_cannot_hold_and_keeps_text_as_text(self):
         path = self.edit("version-1-file.json", "Every key", "<a> & \\u0001 ]]> \U0001F600")
         with open(self.folder / "out.xml", "wb") as out:

@@ -53,8 +53,8 @@ static void append_row(KyRunList *self, const KyRun *run)
 {
     g_autofree char *outcome = ky_run_outcome_text(run);
     g_autoptr(GString) about = g_string_new(self->set_name ? NULL : run->set_name);
-    if (run->note && *run->note)
-        g_string_append_printf(about, "%s%s", about->len > 0 ? ": " : "", run->note);
+    if (ky_run_description(run))
+        g_string_append_printf(about, "%s%s", about->len > 0 ? ": " : "", ky_run_description(run));
     if (run->lost_count > 0)
         g_string_append_printf(about, "%s%" G_GUINT64_FORMAT " events lost",
                                about->len > 0 ? " · " : "", run->lost_count);
@@ -64,7 +64,8 @@ static void append_row(KyRunList *self, const KyRun *run)
         self->rows, run->id,
         (KyViewCell[]){[STARTED] = {.text = started.text},
                        [LENGTH] = {.number = (double)run->elapsed_ns, .number_text = length.text},
-                       [SIZE] = {.number = (double)run->size_bytes},
+                       [SIZE] = {.number = (double)run->size_bytes,
+                                 .number_text = ky_format_size(run->size_bytes).text},
                        [FILES] = {.number = (double)(run->file_count - run->gone_count)},
                        [OUTCOME] = {.text = outcome},
                        [ABOUT] = {.text = about->str}});

@@ -1,5 +1,7 @@
 #include "ui/sets/run_tables.h"
 
+#include <math.h>
+
 #include "base/file.h"
 #include "ui/row_list.h"
 
@@ -25,7 +27,9 @@ void ky_table_show_run_files(KyTableView *table, const KyRun *run)
         ky_row_list_append(
             rows, i,
             (KyViewCell[]){{ky_path_basename(file->path), .dimmed = is_gone},
-                           {.number = (double)file->size_bytes, .dimmed = is_gone},
+                           {.number = (double)file->size_bytes,
+                            .number_text = ky_format_size(file->size_bytes).text,
+                            .dimmed = is_gone},
                            {ky_run_file_state_name(file->state), .dimmed = is_gone}});
     }
     show_rows(table, columns, G_N_ELEMENTS(columns), rows, "This run has no files");
@@ -36,7 +40,7 @@ void ky_table_show_run_notes(KyTableView *table, const KyRun *run)
     static const KyTableViewColumn columns[] = {
         {"After", KY_CELL_NUMBER, .width_chars = 10},
         {"Kind", KY_CELL_TEXT, .width_chars = 8},
-        {"What happened", KY_CELL_TEXT, .width_chars = 24, .expand = TRUE},
+        {"What happened", KY_CELL_TEXT, .width_chars = 24, .expand = TRUE, .keeps_end = TRUE},
     };
     g_autoptr(KyRowList) rows = ky_row_list_new(G_N_ELEMENTS(columns));
     for (size_t i = 0; i < run->notes.count; i++) {
@@ -55,16 +59,17 @@ void ky_table_show_busy_processes(KyTableView *table, const KyRunSummary *summar
 {
     static const KyTableViewColumn columns[] = {
         {"Busiest processes", KY_CELL_TEXT, .width_chars = 18, .expand = TRUE},
-        {"PID", KY_CELL_ID, .width_chars = 11},
+        {"PID", .kind = KY_CELL_ID},
         {"CPU time", KY_CELL_NUMBER, .measure = KY_MEASURE_SECONDS},
     };
     g_autoptr(KyRowList) rows = ky_row_list_new(G_N_ELEMENTS(columns));
     for (size_t i = 0; i < summary->processes.count; i++) {
         const KyBusyProcess *busy = &summary->processes.items[i];
-        ky_row_list_append(rows, i,
-                           (KyViewCell[]){{.text = busy->process},
-                                          {.number = busy->pid},
-                                          {.number = busy->cpu_ms / 1000}});
+        ky_row_list_append(
+            rows, i,
+            (KyViewCell[]){{.text = busy->process},
+                           {.number = busy->pid == KY_ID_OUTSIDE ? NAN : (double)busy->pid},
+                           {.number = busy->cpu_ms / 1000}});
     }
     show_rows(table, columns, G_N_ELEMENTS(columns), rows, "No process's CPU time was recorded");
 }

@@ -154,6 +154,16 @@ static KyMemorySave stretch_until(const KyRecording *recording, const KySaveRequ
                           .reason = KY_STOP_USER};
 }
 
+static void log_description(KyRecording *recording, const KySaveRequest *request,
+                            const KySaved *saved)
+{
+    if (!request->note || !*request->note || !recording->parts->log)
+        return;
+    char *text = ky_strdup_printf("%s (%s)", request->note, ky_path_basename(saved->path));
+    ky_run_log_note(recording->parts->log, KY_NOTE_SAVE, text, ky_now_ticks());
+    free(text);
+}
+
 bool ky_recording_save(KyRecording *recording, const KySaveRequest *request, KySaved *saved,
                        KyError *error)
 {
@@ -166,6 +176,7 @@ bool ky_recording_save(KyRecording *recording, const KySaveRequest *request, KyS
             ? !ky_recording_save_memory(recording, request, &save, saved, error)
             : !save_from_files(recording, request, save.to_ticks, saved, error))
         return false;
+    log_description(recording, request, saved);
     if (is_behind) {
         ky_strings_add(&saved->notices, "The latest events were still on their way, so the file "
                                         "ends early. Save again later, or stop the recording.");
@@ -257,8 +268,11 @@ static bool stop_files_into(KyRecording *recording, const KySaveRequest *request
 bool ky_recording_stop_into(KyRecording *recording, const KySaveRequest *request, KySaved *saved,
                             KyError *error)
 {
-    return (recording->parts->flight ? stop_memory_into : stop_files_into)(recording, request,
-                                                                           saved, error);
+    if (!(recording->parts->flight ? stop_memory_into : stop_files_into)(recording, request, saved,
+                                                                         error))
+        return false;
+    log_description(recording, request, saved);
+    return true;
 }
 
 void ky_recording_cancel(KyRecording *recording)

@@ -5,7 +5,7 @@
 
 static const char *const kinds[] = {"start", "open", "file", "note", "omitted", "end", NULL};
 static const char *const owners[] = {"set", "run", "user", "saved", NULL};
-static const char *const note_kinds[] = {"alert", "warning", "event", NULL};
+static const char *const note_kinds[] = {"alert", "warning", "event", "save", NULL};
 static const char *const outcomes[] = {"running",   "finished",    "failed",
                                        "cancelled", "interrupted", NULL};
 

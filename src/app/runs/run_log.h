@@ -49,7 +49,7 @@ void ky_run_log_moved(KyRunLog *log, const char *old_path, const char *path, int
  * killed. */
 void ky_run_log_tick(KyRunLog *log, int64_t now_ticks);
 
-typedef enum { KY_NOTE_ALERT, KY_NOTE_WARNING, KY_NOTE_EVENT } KyNoteKind;
+typedef enum { KY_NOTE_ALERT, KY_NOTE_WARNING, KY_NOTE_EVENT, KY_NOTE_SAVE } KyNoteKind;
 
 /* Of very many, the first and last hundred stay. */
 void ky_run_log_note(KyRunLog *log, KyNoteKind kind, const char *text, int64_t now_ticks);

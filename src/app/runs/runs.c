@@ -42,6 +42,15 @@ char *ky_run_outcome_text(const KyRun *run)
     return ky_strdup(name);
 }
 
+const char *ky_run_description(const KyRun *run)
+{
+    for (size_t i = run->notes.count; i-- > 0;) {
+        if (run->notes.items[i].kind == KY_NOTE_SAVE)
+            return run->notes.items[i].text;
+    }
+    return run->note;
+}
+
 KyRunFile ky_run_file_of(const KyEntry *entry, const KyPulse *pulse)
 {
     KyFileFacts facts;

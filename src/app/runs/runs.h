@@ -87,6 +87,9 @@ void ky_run_clear(KyRun *run);
 /* "finished (duration)", "failed: ..." and so on. The caller frees it. */
 char *ky_run_outcome_text(const KyRun *run);
 
+/* What its user last said of it: on saving, or else on starting. NULL if nothing. */
+const char *ky_run_description(const KyRun *run);
+
 typedef struct {
     char *process;
     uint32_t pid;

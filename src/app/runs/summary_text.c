@@ -30,7 +30,8 @@ static void append_processes(const KyRunSummary *summary, KyText *out)
     for (size_t i = 0; i < summary->processes.count; i++) {
         const KyBusyProcess *process = &summary->processes.items[i];
         ky_grid_add(&grid, ky_format_fixed(process->cpu_ms, 1).text);
-        ky_grid_add_count(&grid, process->pid);
+        ky_grid_add(&grid,
+                    process->pid == KY_ID_OUTSIDE ? "-" : ky_format_number(process->pid, 0).text);
         ky_grid_add(&grid, process->process);
     }
     ky_grid_finish(&grid, out);

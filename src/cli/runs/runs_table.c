@@ -31,9 +31,12 @@ void ky_runs_as_table(const KyRuns *runs, KyText *out)
 {
     if (runs->list.count == 0)
         return;
-    KyGrid grid = {.alignment = "rllrlrrrl"};
+    bool is_described = false;
+    for (size_t i = 0; i < runs->list.count; i++)
+        is_described |= ky_run_description(&runs->list.items[i]) != NULL;
+    KyGrid grid = {.alignment = is_described ? "rllrlrrrll" : "rllrlrrrl"};
     ky_grid_add_headings(&grid, (const char *[]){"id", "set", "start", "length", "outcome", "notes",
-                                                 "files", "size", "newest file"});
+                                                 "files", "size", "newest file", "description"});
     for (const KyRun *run = runs->list.items; run < runs->list.items + runs->list.count; run++) {
         ky_grid_add_count(&grid, run->id);
         ky_grid_add(&grid, run->set_name ? run->set_name : "-");
@@ -44,6 +47,8 @@ void ky_runs_as_table(const KyRuns *runs, KyText *out)
         KY_ARRAY_PUSH(&grid.cells, describe_files(run));
         ky_grid_add(&grid, ky_format_size(run->size_bytes).text);
         KY_ARRAY_PUSH(&grid.cells, describe_newest_file(run));
+        if (is_described)
+            ky_grid_add(&grid, ky_run_description(run) ? ky_run_description(run) : "-");
     }
     ky_grid_finish(&grid, out);
 }

@@ -144,9 +144,9 @@ static bool choose_action(const KyArguments *arguments, int *index, KyError *err
         return false;
     const char *name = action_names[*index], *operand = actions[*index].operand;
     if ((count == 2) != (operand != NULL)) {
-        ky_error_set(error, KY_ERROR_USAGE, "%s; usage: kymo sets %s %s",
-                     operand ? "an argument is missing" : "there is an argument too many", name,
-                     operand ? operand : "");
+        ky_error_set(error, KY_ERROR_USAGE, "%s %s; usage: kymo sets %s %s",
+                     operand ? operand : "there is",
+                     operand ? "is missing" : "an argument too many", name, operand ? operand : "");
         return false;
     }
     for (size_t i = 0; i < arguments->options.count; i++) {
