@@ -143,7 +143,7 @@ kymo_helper = executable(
   kwargs: hardened,
 )
 if not is_windows
-  subdir('data/polkit')
+  subdir('data')
 endif
 
 if with_gui

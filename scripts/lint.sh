@@ -36,7 +36,7 @@ tidy() {
 lint_quickly() {
     install_packages build test_build windows lint
     sources '*.c' '*.h' | xargs -0 clang-format --dry-run --Werror
-    sources dev .ci/run '*.sh' | xargs -0 shellcheck
+    sources dev .ci/run '*.sh' '*.bash' | xargs -0 shellcheck
     sources '*.py' | xargs -0 -r black --quiet --check --diff --line-length 100
     sources '*.py' | xargs -0 -r pyflakes3
     build_with_tests build -Dwerror=true

@@ -11,11 +11,15 @@ declare -A packages=(
     [test]='python3-pil util-linux mount procps locales clang dwz g++ llvm
         golang-go libdevel-nytprof-perl sysstat iproute2 openssh-client
         xvfb x11-xkb-utils xclip xdotool libgl1-mesa-dri
+        appstream desktop-file-utils shared-mime-info groff-base bash-completion fish zsh
         libapparmor1 libip4tc2 libkmod2 libseccomp2'
     [windows]='meson ninja-build gcc-mingw-w64-x86-64-win32'
     [wine]='wine wine64 python3 util-linux mount procps locales tzdata'
     [winelib]='libwine-dev wine64-tools'
     [peers]='gnome-system-monitor hotspot htop linux-perf procps util-linux xdotool xvfb'
+    [debian]='build-essential debhelper dpkg-dev lintian rsync'
+    [zip]='zip'
+    [roots]='debootstrap git python3 util-linux mount xvfb x11-xkb-utils xdotool'
     [lint]='git clang-format clang-tidy shellcheck black pyflakes3'
 )
 

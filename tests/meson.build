@@ -78,6 +78,7 @@ if with_gui
 endif
 if not uses_wine
   subdir('bench')
+  subdir('install')
 endif
 
 foreach name, options : unit_tests

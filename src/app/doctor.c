@@ -118,12 +118,14 @@ static void examine_helper(KyChecks *checks)
         "Without kymo-helper, only a Kymo that has the rights itself traces the whole machine.");
 }
 
+const char ky_window_remedy[] = "The window is the program kymo-gui, beside kymo: install the "
+                                "package kymo-gui, or build Kymo with GTK 4.";
+
 static void examine_window(KyChecks *checks)
 {
     char *path = ky_program_sibling("kymo-gui");
     if (!ky_path_exists(path)) {
-        add(checks, "display", "The window", KY_CHECK_NO, "this build has none",
-            "The window is the program kymo-gui, beside kymo. Without it, use 'kymo top'.");
+        add(checks, "display", "The window", KY_CHECK_NO, "it is not installed", ky_window_remedy);
     } else {
         add(checks, "display", "The window", ky_has_display() ? KY_CHECK_YES : KY_CHECK_NO,
             ky_has_display() ? "a display is set" : "no display is set",

@@ -20,6 +20,9 @@ typedef KY_ARRAY(KyCheck) KyChecks;
 
 void ky_doctor_examine(KyChecks *checks);
 
+/* How to get the window, where it is not installed. */
+extern const char ky_window_remedy[];
+
 /* One that has passed or failed, with no remedy. */
 void ky_checks_add(KyChecks *checks, const char *name, const char *title, bool has_passed,
                    const char *detail_format, ...) KY_PRINTF(5, 6);

@@ -9,12 +9,21 @@
 #include "cli/windows_flags.h"
 #include "symbols/search.h"
 
-/* The options that Windows' tools lack are spelled as in other commands. */
-static const char *dashes(bool has_windows_flags, const char *name)
+const char *ky_option_dashes(bool has_windows_flags, const char *name)
 {
     static const char *const own[] = {"force", "encoding", "decimal", "elevate", NULL};
     const bool is_own = strchr(name, '-') || ky_parse_choice(name, own, &(int){0}, NULL);
     return has_windows_flags && !is_own ? "-" : "--";
+}
+
+void ky_option_spell(const KyCommand *command, const KyOption *option, KyText *form)
+{
+    if (option->letter)
+        ky_text_printf(form, "-%c, ", option->letter);
+    ky_text_printf(form, "%s%s", ky_option_dashes(command->has_windows_flags, option->name),
+                   option->name);
+    if (option->value_name)
+        ky_text_printf(form, " %s", option->value_name);
 }
 
 void ky_command_print_help(const KyCommand *command)
@@ -25,10 +34,7 @@ void ky_command_print_help(const KyCommand *command)
         if (!option->help)
             continue;
         KyText form = {0};
-        if (option->letter)
-            ky_text_printf(&form, "-%c, ", option->letter);
-        ky_text_printf(&form, "%s%s %s", dashes(command->has_windows_flags, option->name),
-                       option->name, option->value_name ? option->value_name : "");
+        ky_option_spell(command, option, &form);
         printf("  %-22s %s\n", ky_text_string(&form), option->help);
         ky_text_clear(&form);
     }
@@ -215,7 +221,7 @@ void ky_argument_list(const KyArguments *arguments, const char *name, KyStrings 
 
 static bool blame_option(const KyArguments *arguments, const char *name, KyError *error)
 {
-    ky_error_prefix(error, "%s%s", dashes(arguments->has_windows_flags, name), name);
+    ky_error_prefix(error, "%s%s", ky_option_dashes(arguments->has_windows_flags, name), name);
     return false;
 }
 

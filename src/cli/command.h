@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/text.h"
 
 enum { KY_EXIT_OK = 0, KY_EXIT_FAILURE = 1, KY_EXIT_USAGE = 2 };
 
@@ -56,6 +57,12 @@ typedef struct {
 
 /* Parses argv, which starts after the command's name, answers --help, runs and reports. */
 int ky_command_main(const KyCommand *command, char **argv);
+
+/* "-" or "--". The options that Windows' tools lack are spelled as in other commands. */
+const char *ky_option_dashes(bool has_windows_flags, const char *name);
+
+/* Appends it as the help has it: "-o, --output FILE". */
+void ky_option_spell(const KyCommand *command, const KyOption *option, KyText *form);
 
 void ky_command_print_help(const KyCommand *command);
 bool ky_is_help_option(const char *word);

@@ -23,3 +23,9 @@ extern const KyCommand ky_typeperf_command, ky_relog_command;
 extern const KyCommand *const ky_control_commands[], *const ky_set_commands[];
 extern const KyCommand *const ky_run_commands[], *const ky_unattended_commands[];
 extern const KyCommand *const ky_tool_commands[];
+
+/* In the order of the help. NULL past the last. */
+const KyCommand *ky_command_at(size_t index);
+
+/* NULL if there is none, or the name is NULL. */
+const KyCommand *ky_command_find(const char *name);

@@ -2,38 +2,14 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "app/doctor.h"
 #include "base/file.h"
 #include "base/program.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/describe/describe.h"
 #include "cli/host_options.h"
 #include "trace/importer.h"
-
-#define COMMANDS(...) ((const KyCommand *const[]){__VA_ARGS__, NULL})
-
-static const KyCommand *const *const command_lists[] = {
-    COMMANDS(&ky_top_command, &ky_watch_command, &ky_counters_command, &ky_record_command),
-    ky_control_commands,
-    ky_set_commands,
-    ky_run_commands,
-    ky_unattended_commands,
-    COMMANDS(&ky_info_command, &ky_report_command, &ky_explain_command, &ky_diff_command,
-             &ky_export_command, &ky_merge_command, &ky_doctor_command, &ky_serve_command,
-             &ky_typeperf_command, &ky_relog_command),
-    ky_tool_commands,
-};
-
-/* NULL past the last. */
-static const KyCommand *command_at(size_t index)
-{
-    for (size_t i = 0; i < KY_COUNT_OF(command_lists); i++) {
-        for (const KyCommand *const *command = command_lists[i]; *command; command++) {
-            if (index-- == 0)
-                return *command;
-        }
-    }
-    return NULL;
-}
 
 static int print_help(void)
 {
@@ -43,43 +19,34 @@ static int print_help(void)
          "       kymo FILE               Open a trace or a counter log in the window\n"
          "       kymo COMMAND [OPTIONS]\n\n"
          "Commands:");
-    for (size_t i = 0; command_at(i); i++)
-        printf("  %-10s %s\n", command_at(i)->name, command_at(i)->summary);
+    for (size_t i = 0; ky_command_at(i); i++)
+        printf("  %-10s %s\n", ky_command_at(i)->name, ky_command_at(i)->summary);
     puts("\n'kymo COMMAND --help' lists a command's options, and 'kymo --version' the version.");
     return KY_EXIT_OK;
-}
-
-static const KyCommand *find_command(const char *name)
-{
-    for (size_t i = 0; name && command_at(i); i++) {
-        if (strcmp(command_at(i)->name, name) == 0)
-            return command_at(i);
-    }
-    return NULL;
 }
 
 /* Returns only if there is no window to be had, and then says why. */
 static void become_window(char **argv, const char *instead)
 {
     KyError error = {.message = "there is no display"};
-    if (ky_has_display()) {
-        char *path = ky_program_sibling("kymo-gui");
-        if (ky_path_exists(path))
-            ky_program_replace(path, argv, &error);
-        else
-            ky_error_set(&error, KY_ERROR_UNSUPPORTED, "this build has no window (there is no %s)",
-                         ky_path_basename(path));
-        free(path);
-    }
-    ky_console_say("%s; running 'kymo %s' instead", error.message, instead);
+    char *path = ky_program_sibling("kymo-gui");
+    const bool is_installed = ky_path_exists(path);
+    if (is_installed && ky_has_display())
+        ky_program_replace(path, argv, &error);
+    free(path);
+    if (is_installed)
+        ky_console_say("%s; running 'kymo %s' instead", error.message, instead);
+    else
+        ky_console_say("the window is not installed; running 'kymo %s' instead. %s", instead,
+                       ky_window_remedy);
 }
 
 static int refuse_word(const char *word)
 {
     KyError error;
     KyNearest nearest = {.typed = word + strspn(word, "-")};
-    for (size_t i = 0; command_at(i); i++)
-        ky_nearest_offer(&nearest, command_at(i)->name);
+    for (size_t i = 0; ky_command_at(i); i++)
+        ky_nearest_offer(&nearest, ky_command_at(i)->name);
     ky_error_set(&error, KY_ERROR_USAGE, "there is no %s '%.100s'",
                  *word == '-' ? "option" : "command or file", word);
     if (ky_has_prefix(word, "--encoding") || ky_has_prefix(word, "--date-order") ||
@@ -148,7 +115,7 @@ static int start_with_host_options(char **words)
             strcmp(words[count], "--host") == 0 || strcmp(words[count], "--remote-program") == 0;
         count += has_value && words[count + 1] ? 2 : 1;
     }
-    const KyCommand *command = find_command(words[count]);
+    const KyCommand *command = ky_command_find(words[count]);
     if (!command)
         return ky_command_main(&window_command, words);
     memmove(words + 1, words, count * sizeof *words);
@@ -169,12 +136,20 @@ int main(int argc, char **argv)
         puts("kymo " KY_VERSION);
         return KY_EXIT_OK;
     }
+    if (strcmp(word, "--complete") == 0) {
+        ky_print_completions(&window_command, argv + 2);
+        return KY_EXIT_OK;
+    }
+    if (strcmp(word, "--manual") == 0) {
+        ky_print_manual();
+        return KY_EXIT_OK;
+    }
     if (ky_is_help_option(word) || strcmp(word, "help") == 0) {
-        const KyCommand *topic = find_command(argv[2]);
+        const KyCommand *topic = ky_command_find(argv[2]);
         return topic ? ky_command_main(topic, (char *[]){"--help", NULL}) : print_help();
     }
     if (is_host_option(word))
         return start_with_host_options(argv + 1);
-    const KyCommand *command = find_command(word);
+    const KyCommand *command = ky_command_find(word);
     return command ? ky_command_main(command, argv + 2) : open_files(argv);
 }

@@ -1,5 +1,6 @@
 cli_sources = files(
   'command.c',
+  'commands.c',
   'console.c',
   'host_options.c',
   'main.c',
@@ -54,6 +55,7 @@ endif
 
 # Each folder adds its own.
 subdir('control')
+subdir('describe')
 subdir('runs')
 subdir('sets')
 subdir('tools')

@@ -33,7 +33,7 @@ class Build(kymotest.Case):
 
     def test_without_a_window_it_says_so_and_uses_the_terminal(self):
         top = self.start_kymo()
-        self.assertRegex(top.stderr.readline(), "this build has no window.*running 'kymo top'")
+        self.assertRegex(top.stderr.readline(), "not installed; running 'kymo top'.*kymo-gui")
         self.assertIn("CPU", top.stdout.readline())
         result = self.kymo(TRACE)
         self.assertIn("running 'kymo info' instead", result.stderr)

@@ -1,0 +1,1 @@
+cli_sources += files('complete.c', 'manual.c', 'values.c')
