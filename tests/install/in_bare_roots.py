@@ -115,7 +115,7 @@ class InRoot(kymotest.Case):
         self.wait_until(search, f"the window {title}")
         self.finish(self.start("xdotool", "sleep", "2", "mousemove", "300", "300"))
         self.finish(self.start("xdotool", "key", "ctrl+q"))
-        self.assertNotRegex(self.finish(window).stderr, "CRITICAL|Gtk-WARNING|ERROR")
+        self.assertNotRegex(self.finish(window).stderr, "CRITICAL|ERROR|WARNING(?!.*session bus)")
 
     def use_the_window(self, user):
         self.open_window("", "Kymo", user)

@@ -183,7 +183,9 @@ class Shells(kymotest.Case):
             os.write(terminal, f"kymo {typed}\t\r".encode())
             given = read_until(f"((?:<[^<>]*>)+) was given.*{prompt}")[1]
             with self.subTest(typed):
-                self.assertEqual(re.findall("<(.*?)>", given.replace(str(self.folder), "~")), expected)
+                self.assertEqual(
+                    re.findall("<(.*?)>", given.replace(str(self.folder), "~")), expected
+                )
 
     def test_bash(self):
         library = "/usr/share/bash-completion/bash_completion"
