@@ -114,7 +114,8 @@ class Usage(kymotest.Case):
 
     def test_without_a_display_kymo_says_so_and_uses_the_terminal(self):
         top = self.start_kymo()
-        self.assertIn("no display", top.stderr.readline())
+        has_window = (kymotest.BUILD / "kymo-gui").exists()
+        self.assertIn("no display" if has_window else "not installed", top.stderr.readline())
         self.assertTrue(top.stdout.readline())
 
         self.kymo("record", "-o", "t.etl", "--note", "for the terminal", "--", "true")
