@@ -190,14 +190,24 @@ void ky_groups_clear(KyGroups *groups)
 {
     KY_ARRAY_CLEAR(&groups->keys);
     KY_ARRAY_CLEAR(&groups->totals);
+    KY_ARRAY_CLEAR(&groups->self_places);
     KY_ARRAY_CLEAR(&groups->selves);
     KY_ARRAY_CLEAR(&groups->branches);
+}
+
+static KyCell key_in_tree(const KyGroups *groups, uint32_t group, size_t level)
+{
+    const KyBranch *branch = &groups->branches.items[group];
+    while (branch->level > level)
+        branch = &groups->branches.items[branch->above];
+    return branch->level == level ? branch->key : KY_NULL;
 }
 
 KyCell ky_groups_cell(const KyGroups *groups, const KyPlan *plan, uint32_t group, size_t field)
 {
     if (field < plan->key_count)
-        return groups->keys.items[group * plan->key_count + field];
+        return groups->branches.count > 0 ? key_in_tree(groups, group, field)
+                                          : groups->keys.items[group * plan->key_count + field];
     const KyField *source = &plan->fields.items[field];
     const KyTotal total = ky_groups_totals(groups, plan, group)[field - plan->key_count];
     if (source->aggregate == KY_AGGREGATE_COUNT)
@@ -215,12 +225,13 @@ KyCell ky_groups_cell(const KyGroups *groups, const KyPlan *plan, uint32_t group
 
 KyCell ky_groups_self(const KyGroups *groups, const KyPlan *plan, uint32_t group, size_t field)
 {
-    if (groups->selves.count == 0 || !ky_field_is_summed(&plan->fields.items[field]))
+    if (groups->self_places.count == 0 || !ky_field_is_summed(&plan->fields.items[field]))
         return KY_NULL;
     const size_t level = plan->shape == KY_SHAPE_INCLUSIVE ? ky_plan_last_stack_key(plan)
                                                            : ky_groups_level(groups, plan, group);
     if (plan->fields.items[level].source_type != KY_COLUMN_STACK ||
         ky_groups_cell(groups, plan, group, level) == KY_NULL)
         return KY_NULL;
-    return groups->selves.items[group * ky_plan_value_count(plan) + field - plan->key_count];
+    const size_t place = groups->self_places.items[group];
+    return groups->selves.items[place * ky_plan_value_count(plan) + field - plan->key_count];
 }

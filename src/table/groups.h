@@ -9,15 +9,19 @@ typedef struct {
     int64_t count; /* of values that were not null */
 } KyTotal;
 
+/* A tree can have millions, so each has only its own key. */
 typedef struct {
     uint32_t parent, level;
+    uint32_t above; /* the nearest ancestor of an earlier level */
+    KyCell key;
 } KyBranch;
 
 typedef struct {
     uint32_t count;
-    KyCells keys;                /* for each group, one for each key */
-    KY_ARRAY(KyTotal) totals;    /* for each group, one for each field that is not a key */
-    KyCells selves;              /* as the totals, if the shape takes a stack apart */
+    KyCells keys;                   /* for each group that is not of a tree, one for each key */
+    KY_ARRAY(KyTotal) totals;       /* for each group, one for each field that is not a key */
+    KY_ARRAY(uint32_t) self_places; /* if the shape takes a stack apart, for each group */
+    KyCells selves; /* as the totals, for each place; 0 is shared by groups where no stack ends */
     KY_ARRAY(KyBranch) branches; /* for each group of a tree */
 } KyGroups;
 

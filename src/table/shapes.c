@@ -1,6 +1,4 @@
 /* Spreads flat groups over the groups of a tree, or of the inclusive shape. */
-#include <string.h>
-
 #include "table/groups.h"
 
 /* The group that a stack has under one node of a tree. */
@@ -13,6 +11,7 @@ typedef struct {
     KyGroups *groups;
     KyTuples identities; /* of the groups */
     bool has_selves;
+    uint32_t self_place_count;
 
     uint32_t flat_group;
     const KyCell *flat_keys;
@@ -40,22 +39,28 @@ static KyStackNode node_of(const Spreader *spreader, uint32_t stack)
     return ky_stacks_get(&spreader->plan->table->stacks, stack);
 }
 
-/* Returns the keys of the new group, to be filled in. */
-static KyCell *add_group(Spreader *spreader)
+static void add_group(Spreader *spreader)
 {
     KyGroups *groups = spreader->groups;
     ky_groups_grow(groups, spreader->plan, groups->count + 1);
-    while (spreader->has_selves && groups->selves.count < groups->totals.count)
-        KY_ARRAY_PUSH(&groups->selves, 0);
-    groups->keys.count += spreader->plan->key_count;
-    KY_ARRAY_RESERVE(&groups->keys, groups->keys.count);
-    return groups->keys.items + groups->keys.count - spreader->plan->key_count;
+    if (spreader->has_selves)
+        KY_ARRAY_PUSH(&groups->self_places, 0);
+}
+
+static uint32_t add_self_place(Spreader *spreader)
+{
+    for (size_t i = 0; i < ky_plan_value_count(spreader->plan); i++)
+        KY_ARRAY_PUSH(&spreader->groups->selves, 0);
+    return spreader->self_place_count++;
 }
 
 static void add_self(Spreader *spreader, uint32_t group)
 {
     const KyPlan *plan = spreader->plan;
-    KyCell *selves = spreader->groups->selves.items + group * ky_plan_value_count(plan);
+    uint32_t *place = &spreader->groups->self_places.items[group];
+    if (*place == 0)
+        *place = add_self_place(spreader);
+    KyCell *selves = spreader->groups->selves.items + *place * ky_plan_value_count(plan);
     for (size_t i = 0; i < ky_plan_value_count(plan); i++) {
         const KyField *field = &plan->fields.items[plan->key_count + i];
         const KyTotal part = spreader->flat_totals[i];
@@ -75,7 +80,9 @@ static void add_inclusive(Spreader *spreader, bool is_self)
 {
     const uint32_t group = ky_tuples_add(&spreader->identities, spreader->keys);
     if (group == spreader->last_merged.count) {
-        memcpy(add_group(spreader), spreader->keys, spreader->plan->key_count * sizeof(KyCell));
+        add_group(spreader);
+        for (size_t i = 0; i < spreader->plan->key_count; i++)
+            KY_ARRAY_PUSH(&spreader->groups->keys, spreader->keys[i]);
         KY_ARRAY_PUSH(&spreader->last_merged, KY_NONE);
     }
     if (spreader->last_merged.items[group] == spreader->flat_group)
@@ -108,23 +115,22 @@ static KyCell anchor_of(uint32_t ancestor, size_t level)
     return (KyCell)((uint64_t)level << 32 | ancestor);
 }
 
-static uint32_t add_node(Spreader *spreader, KyBranch branch, KyCell value)
+static uint32_t add_node(Spreader *spreader, KyBranch branch)
 {
     KyGroups *groups = spreader->groups;
-    const size_t key_count = spreader->plan->key_count;
-    KyCell *keys = add_group(spreader);
-    for (size_t i = 0; i < key_count; i++)
-        keys[i] = i < branch.level ? groups->keys.items[branch.parent * key_count + i] : KY_NULL;
-    keys[branch.level] = value;
+    const KyBranch *parent =
+        branch.parent == KY_NONE ? NULL : &groups->branches.items[branch.parent];
+    branch.above = parent && parent->level == branch.level ? parent->above : branch.parent;
+    add_group(spreader);
     KY_ARRAY_PUSH(&groups->branches, branch);
     return groups->count - 1;
 }
 
-static uint32_t reach(Spreader *spreader, const KyCell identity[2], KyBranch branch, KyCell value)
+static uint32_t reach(Spreader *spreader, const KyCell identity[2], KyBranch branch)
 {
     const uint32_t id = ky_tuples_add(&spreader->identities, identity);
     if (id == spreader->identified.count) {
-        const uint32_t group = add_node(spreader, branch, value);
+        const uint32_t group = add_node(spreader, branch);
         KY_ARRAY_PUSH(&spreader->identified, group);
     }
     return spreader->identified.items[id];
@@ -133,7 +139,7 @@ static uint32_t reach(Spreader *spreader, const KyCell identity[2], KyBranch bra
 static uint32_t reach_child(Spreader *spreader, uint32_t parent, uint32_t level, KyCell value)
 {
     const KyCell identity[] = {anchor_of(parent, level), value};
-    return reach(spreader, identity, (KyBranch){parent, level}, value);
+    return reach(spreader, identity, (KyBranch){parent, level, .key = value});
 }
 
 static uint32_t find_frame(const Spreader *spreader, uint32_t top, uint32_t level, uint32_t stack)
@@ -147,10 +153,10 @@ static uint32_t find_frame(const Spreader *spreader, uint32_t top, uint32_t leve
 
 static uint32_t add_frame(Spreader *spreader, uint32_t top, KyBranch branch, uint32_t stack)
 {
-    const KyCell name = node_of(spreader, stack).frame;
+    branch.key = node_of(spreader, stack).frame;
     if (branch.level != spreader->trunk_level_count)
-        return reach(spreader, (KyCell[]){anchor_of(top, branch.level), stack}, branch, name);
-    const uint32_t group = add_node(spreader, branch, name);
+        return reach(spreader, (KyCell[]){anchor_of(top, branch.level), stack}, branch);
+    const uint32_t group = add_node(spreader, branch);
     spreader->frames[stack] = (Frame){top, group + 1};
     return group;
 }
@@ -165,7 +171,7 @@ static uint32_t descend_calls(Spreader *spreader, uint32_t top, uint32_t level)
         KY_ARRAY_PUSH(&spreader->new_stacks, stack);
     group = group == KY_NONE ? top : group;
     while (spreader->new_stacks.count > 0)
-        group = add_frame(spreader, top, (KyBranch){group, level},
+        group = add_frame(spreader, top, (KyBranch){group, .level = level},
                           spreader->new_stacks.items[--spreader->new_stacks.count]);
     add_self(spreader, group);
     return group;
@@ -271,6 +277,7 @@ void ky_groups_reshape(KyGroups *groups, const KyGroups *flat, const KyPlan *pla
                          .identities.width = is_tree ? 2 : plan->key_count,
                          .has_selves = ky_plan_last_stack_key(plan) != SIZE_MAX,
                          .keys = ky_alloc(plan->key_count, sizeof(KyCell))};
+    add_self_place(&spreader);
     if (is_tree)
         make_tree(&spreader, flat, cancel);
     for (uint32_t i = 0; !is_tree && i < flat->count && take_flat_group(&spreader, flat, i, cancel);

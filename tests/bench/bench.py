@@ -4,7 +4,7 @@ import contextlib
 import os
 import subprocess
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Callable, Iterator
 
@@ -108,8 +108,19 @@ class Program(subprocess.Popen):
         return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
 
 
+class WeighedProgram(Program):
+    """A program inherits the peak memory of what starts it, so a small one does that."""
+
+    def __init__(self, *command: object, **options: object) -> None:
+        self.peak = Path("peak-kib").absolute()
+        super().__init__("time", "-o", self.peak, "-f", "%M", *command, **options)
+
+    def cost(self) -> Cost:
+        return replace(super().cost(), peak_mb=int(self.peak.read_text()) * 1024 / 1e6)
+
+
 def cost_of(*command: object) -> Cost:
-    with Program(*command, stdout=subprocess.DEVNULL) as program:
+    with WeighedProgram(*command, stdout=subprocess.DEVNULL) as program:
         return program.cost()
 
 

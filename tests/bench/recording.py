@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Callable
 from unittest import mock
 
-from bench import KYMO, PROGRAMS, SHARED, WORKLOADS, Cost, Figure, Growth, Program
+from bench import KYMO, PROGRAMS, SHARED, WORKLOADS, Cost, Figure, Growth, Program, WeighedProgram
 from bench import Ratio, Results, benchmark, cost_of, figures_of, output_of, size_mb
 
 PERF_FILE, KYMO_FILE = "perf.data", "trace.etl"
@@ -44,7 +44,7 @@ def record(recorder: list[object], work: Callable[[], float]) -> Recorded:
     """Both recorders start their command once they record, and stop when it ends."""
     Path(recorder[-1]).unlink(missing_ok=True)
     command = [*recorder, "--", "sh", "-c", "echo ready; read _ || true"]
-    with Program(*command, stdin=subprocess.PIPE).ready() as program:
+    with WeighedProgram(*command, stdin=subprocess.PIPE).ready() as program:
         start_ms = (time.monotonic() - program.began) * 1000
         figure = work()
         ended = time.monotonic()
