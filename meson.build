@@ -149,11 +149,12 @@ endif
 if with_gui
   subdir('widgets')
   subdir('ui')
+  subdir('data/po')
   kymo_gui = executable(
     'kymo-gui',
     gui_sources,
     resources.get('kymo-gui', []),
-    c_args: strict_args,
+    c_args: strict_args + ['-DKY_LOCALE_DIR="@0@"'.format(locale_dir)],
     dependencies: ui_dep,
     win_subsystem: 'windows',
     install: true,

@@ -2,7 +2,7 @@
 # The part of ./dev that fetches what the build and the tests need.
 
 declare -A packages=(
-    [build]='gcc libc6-dev meson ninja-build pkgconf
+    [build]='gcc libc6-dev meson ninja-build pkgconf gettext
         libgtk-4-dev libepoxy-dev libjson-c-dev libminizip-dev libtraceevent-dev zlib1g-dev
         libdw-dev libelf-dev libiberty-dev liblzma-dev libdeflate-dev libcap-dev
         adwaita-icon-theme librsvg2-common fonts-dejavu-core

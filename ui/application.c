@@ -7,6 +7,7 @@
 #include "ui/folders.h"
 #include "ui/job.h"
 #include "ui/live_window.h"
+#include "widgets/i18n.h"
 
 static const char *const trace_suffixes[] = {"etl", "etl.zip"}, *const log_suffixes[] = {
                                                                     "blg", "csv", "tsv"};
@@ -86,11 +87,11 @@ static void add_filter(GtkFileChooser *chooser, const char *name, gboolean has_t
 
 static void add_filters(GtkFileChooser *chooser)
 {
-    add_filter(chooser, "Traces and counter logs", TRUE, TRUE);
-    add_filter(chooser, "Traces", TRUE, FALSE);
-    add_filter(chooser, "Counter logs", FALSE, TRUE);
+    add_filter(chooser, _("Traces and counter logs"), TRUE, TRUE);
+    add_filter(chooser, _("Traces"), TRUE, FALSE);
+    add_filter(chooser, _("Counter logs"), FALSE, TRUE);
     g_autoptr(GtkFileFilter) all = gtk_file_filter_new();
-    gtk_file_filter_set_name(all, "All files");
+    gtk_file_filter_set_name(all, _("All files"));
     gtk_file_filter_add_pattern(all, "*");
     gtk_file_chooser_add_filter(chooser, all);
 }
@@ -99,7 +100,7 @@ static void choose_file(GSimpleAction *action G_GNUC_UNUSED, GVariant *parameter
                         gpointer application)
 {
     GtkFileChooserNative *dialog = gtk_file_chooser_native_new(
-        "Open a Trace or a Counter Log", gtk_application_get_active_window(application),
+        _("Open a Trace or a Counter Log"), gtk_application_get_active_window(application),
         GTK_FILE_CHOOSER_ACTION_OPEN, NULL, NULL);
     add_filters(GTK_FILE_CHOOSER(dialog));
     g_autofree char *folder = ky_usual_trace_folder();
@@ -113,7 +114,7 @@ static void show_about(GSimpleAction *action G_GNUC_UNUSED, GVariant *parameter 
                        gpointer application)
 {
     gtk_show_about_dialog(gtk_application_get_active_window(application), "version", KY_VERSION,
-                          "comments", "A live performance monitor, recorder and trace analyzer",
+                          "comments", _("A live performance monitor, recorder and trace analyzer"),
                           "logo-icon-name", KY_APPLICATION_ID, "license-type", GTK_LICENSE_MIT_X11,
                           NULL);
 }

@@ -4,6 +4,7 @@
 #include "ui/desktop.h"
 #include "ui/label.h"
 #include "ui/open_with.h"
+#include "widgets/i18n.h"
 
 enum { MOST_LINES_UNFOLDED = 2 };
 
@@ -29,7 +30,8 @@ static void show_details(KyBanner *self, const char *details)
     ky_label_show(self->details_label, is_folded ? lines[0] : details);
     gtk_widget_set_visible(GTK_WIDGET(self->more), is_folded);
     if (is_folded) {
-        g_autofree char *title = g_strdup_printf("%u more warnings", count - 1);
+        g_autofree char *title =
+            g_strdup_printf(KY_PLURAL("%u more warning", "%u more warnings", count - 1), count - 1);
         g_autofree char *rest = g_strjoinv("\n", lines + 1);
         gtk_expander_set_label(self->more, title);
         gtk_label_set_text(self->more_label, rest);

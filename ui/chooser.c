@@ -2,6 +2,7 @@
 
 #include "ui/failure_dialog.h"
 #include "ui/folders.h"
+#include "widgets/i18n.h"
 
 typedef struct {
     GtkWidget *widget;
@@ -16,7 +17,7 @@ static void on_response(GtkNativeDialog *dialog, int response, gpointer data)
                                 ? gtk_file_chooser_get_file(GTK_FILE_CHOOSER(dialog))
                                 : NULL;
     if (file && !g_file_peek_path(file))
-        ky_failure_dialog_show("That file cannot be used", "Choose one on this machine.");
+        ky_failure_dialog_show(_("That file cannot be used"), _("Choose one on this machine."));
     else if (file)
         request->chosen(request->widget, g_file_peek_path(file));
     g_object_unref(dialog);

@@ -1,6 +1,7 @@
 #include "ui/confirm.h"
 
 #include "ui/label.h"
+#include "widgets/i18n.h"
 
 static void on_answer(GObject *dialog, int response, gpointer widget)
 {
@@ -21,7 +22,7 @@ void ky_confirm(gpointer widget, const KyConfirmation *confirmation)
         GTK_MESSAGE_QUESTION, GTK_BUTTONS_NONE, "%s", question));
     if (details)
         gtk_message_dialog_format_secondary_text(GTK_MESSAGE_DIALOG(dialog), "%s", details);
-    gtk_dialog_add_button(dialog, confirmation->refusal ? confirmation->refusal : "_Cancel",
+    gtk_dialog_add_button(dialog, confirmation->refusal ? confirmation->refusal : _("_Cancel"),
                           GTK_RESPONSE_CANCEL);
     gtk_widget_add_css_class(gtk_dialog_add_button(dialog, confirmation->verb, GTK_RESPONSE_ACCEPT),
                              "destructive-action");

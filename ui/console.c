@@ -2,6 +2,7 @@
 
 #include "app/small_table.h"
 #include "ui/text_list.h"
+#include "widgets/i18n.h"
 
 enum { TIME, SEVERITY, SOURCE, MESSAGE, COLUMN_COUNT };
 enum { MOST_MESSAGES = 10000, MOST_DIAGNOSTICS = 500 };
@@ -21,7 +22,7 @@ static GParamSpec *problem_count_property;
 
 static void append(KyConsole *self, KySeverity severity, const char *source, const char *message)
 {
-    static const char *const severities[] = {"Info", "Warning", "Error"};
+    static const char *const severities[] = {N_("Info"), N_("Warning"), N_("Error")};
     g_autofree char *whole = g_strconcat(source, ": ", message, NULL);
     const uint32_t told_count = ky_texts_count(&self->told);
     if (ky_texts_add(&self->told, whole) < told_count)
@@ -31,11 +32,12 @@ static void append(KyConsole *self, KySeverity severity, const char *source, con
         g_strdup_printf("%02d:%02d:%02d", g_date_time_get_hour(now), g_date_time_get_minute(now),
                         g_date_time_get_second(now));
     const gboolean is_info = severity == KY_SEVERITY_INFO;
-    ky_row_list_append(self->rows, self->message_count++,
-                       (KyViewCell[]){[TIME] = {time, .dimmed = TRUE},
-                                      [SEVERITY] = {severities[severity], .dimmed = is_info},
-                                      [SOURCE] = {source, .dimmed = is_info},
-                                      [MESSAGE] = {message, .dimmed = FALSE}});
+    ky_row_list_append(
+        self->rows, self->message_count++,
+        (KyViewCell[]){[TIME] = {time, .dimmed = TRUE},
+                       [SEVERITY] = {ky_translated(severities[severity]), .dimmed = is_info},
+                       [SOURCE] = {source, .dimmed = is_info},
+                       [MESSAGE] = {message, .dimmed = FALSE}});
     self->problem_count += !is_info;
 }
 
@@ -62,17 +64,21 @@ static void append_diagnostic(KyConsole *self, const KyTable *table, uint32_t ro
     g_autofree char *cpu = ky_small_table_text(table, row, "cpu"),
                     *text = ky_small_table_text(table, row, "text");
     if (g_str_equal(name, "notice")) {
-        append(self, KY_SEVERITY_WARNING, "Recording", text);
+        append(self, KY_SEVERITY_WARNING, _("Recording"), text);
         return;
     }
     g_autoptr(GString) message = g_string_new(NULL);
-    g_string_append_printf(message, "%s: %s", name, count);
-    if (*from)
-        g_string_append_printf(message, " from %s to %s ms", from, to);
-    if (*cpu)
-        g_string_append_printf(message, " on processor %s", cpu);
+    if (*from && *cpu)
+        g_string_printf(message, _("%s: %s from %s to %s ms on processor %s"), name, count, from,
+                        to, cpu);
+    else if (*from)
+        g_string_printf(message, _("%s: %s from %s to %s ms"), name, count, from, to);
+    else if (*cpu)
+        g_string_printf(message, _("%s: %s on processor %s"), name, count, cpu);
+    else
+        g_string_printf(message, "%s: %s", name, count);
     g_string_append_printf(message, ". %s", text);
-    append(self, KY_SEVERITY_INFO, "Diagnostics", message->str);
+    append(self, KY_SEVERITY_INFO, _("Diagnostics"), message->str);
 }
 
 void ky_console_add_trace(KyConsole *self, const KyTrace *trace)
@@ -81,7 +87,7 @@ void ky_console_add_trace(KyConsole *self, const KyTrace *trace)
     ky_trace_warnings(trace, &warnings);
     for (size_t i = 0; i < warnings.count; i++) {
         g_autofree char *sentence = g_strdup_printf("It %s.", warnings.items[i]);
-        append(self, KY_SEVERITY_WARNING, "Trace", sentence);
+        append(self, KY_SEVERITY_WARNING, _("Trace"), sentence);
     }
     ky_strings_clear(&warnings);
 
@@ -90,9 +96,11 @@ void ky_console_add_trace(KyConsole *self, const KyTrace *trace)
     for (uint32_t row = 0; row < MIN(count, MOST_DIAGNOSTICS); row++)
         append_diagnostic(self, table, row);
     if (count > MOST_DIAGNOSTICS) {
-        g_autofree char *rest =
-            g_strdup_printf("The table 'diagnostics' has %u more rows.", count - MOST_DIAGNOSTICS);
-        append(self, KY_SEVERITY_INFO, "Diagnostics", rest);
+        g_autofree char *rest = g_strdup_printf(
+            KY_PLURAL("The table 'diagnostics' has %u more row.",
+                      "The table 'diagnostics' has %u more rows.", count - MOST_DIAGNOSTICS),
+            count - MOST_DIAGNOSTICS);
+        append(self, KY_SEVERITY_INFO, _("Diagnostics"), rest);
     }
     ky_table_free(table);
     publish(self);
@@ -100,8 +108,8 @@ void ky_console_add_trace(KyConsole *self, const KyTrace *trace)
 
 void ky_console_add_names(KyConsole *self, const KyTrace *trace, const KyNames *names)
 {
-    static const char *const qualities[] = {"no symbols", "exports only", "functions",
-                                            "functions and lines"};
+    static const char *const qualities[] = {N_("no symbols"), N_("exports only"), N_("functions"),
+                                            N_("functions and lines")};
     KyFrameIds *frames = ky_frames_by_module(trace);
     for (uint32_t i = 0; i < trace->modules.count; i++) {
         const KyModuleNames *module = &names->modules[i];
@@ -110,14 +118,16 @@ void ky_console_add_names(KyConsole *self, const KyTrace *trace, const KyNames *
             named_count += names->frames[frames[i].items[j]].is_named;
         if (frames[i].count > 0) {
             const char *note = ky_names_text(names, module->note);
-            g_autofree char *message = g_strdup_printf(
-                "%s: %s, %u of %u addresses named (%s)",
-                ky_trace_text(trace, ky_trace_module(trace, i)->name),
-                qualities[MIN(module->quality, KY_SYMBOLS_LINES)], (guint)named_count,
-                (guint)frames[i].count, note + (g_str_has_prefix(note, "none; ") ? 6 : 0));
+            g_autofree char *message =
+                g_strdup_printf(KY_PLURAL("%s: %s, %u of %u address named (%s)",
+                                          "%s: %s, %u of %u addresses named (%s)", frames[i].count),
+                                ky_trace_text(trace, ky_trace_module(trace, i)->name),
+                                ky_translated(qualities[MIN(module->quality, KY_SYMBOLS_LINES)]),
+                                (guint)named_count, (guint)frames[i].count,
+                                note + (g_str_has_prefix(note, "none; ") ? 6 : 0));
             const gboolean is_fine =
                 module->quality >= KY_SYMBOLS_FUNCTIONS || g_str_equal(note, "not looked for");
-            append(self, is_fine ? KY_SEVERITY_INFO : KY_SEVERITY_WARNING, "Symbols", message);
+            append(self, is_fine ? KY_SEVERITY_INFO : KY_SEVERITY_WARNING, _("Symbols"), message);
         }
         KY_ARRAY_CLEAR(&frames[i]);
     }
@@ -154,13 +164,13 @@ static void ky_console_class_init(KyConsoleClass *class)
 static void ky_console_init(KyConsole *self)
 {
     static const KyTableViewColumn columns[] = {
-        [TIME] = {"Time", KY_CELL_TEXT, .width_chars = 8},
-        [SEVERITY] = {"Severity", KY_CELL_TEXT, .width_chars = 8},
-        [SOURCE] = {"Source", KY_CELL_TEXT, .width_chars = 14},
-        [MESSAGE] = {"Message", KY_CELL_TEXT, .width_chars = 24, .expand = TRUE},
+        [TIME] = {N_("Time"), KY_CELL_TEXT, .width_chars = 8},
+        [SEVERITY] = {N_("Severity"), KY_CELL_TEXT, .width_chars = 8},
+        [SOURCE] = {N_("Source"), KY_CELL_TEXT, .width_chars = 14},
+        [MESSAGE] = {N_("Message"), KY_CELL_TEXT, .width_chars = 24, .expand = TRUE},
     };
     self->list = g_object_new(KY_TYPE_TEXT_LIST, "hexpand", TRUE, NULL);
-    self->rows = ky_text_list_set_up(self->list, "Diagnostic Console", "Nothing to report", columns,
-                                     COLUMN_COUNT);
+    self->rows = ky_text_list_set_up(self->list, _("Diagnostic Console"), _("Nothing to report"),
+                                     columns, COLUMN_COUNT);
     gtk_box_append(GTK_BOX(self), GTK_WIDGET(self->list));
 }

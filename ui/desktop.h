@@ -6,6 +6,10 @@
 /* Call this before GTK or any thread starts. */
 void ky_desktop_prepare(void);
 
+/* Spells a folder as bindtextdomain() takes it. On Windows a relative one counts from where Kymo is
+ * installed. The caller frees it. */
+char *ky_desktop_locate_for_gettext(const char *folder);
+
 /* What to do when GTK finds no display. Returns the exit status, if it returns. */
 int ky_desktop_do_without_display(char **argv);
 

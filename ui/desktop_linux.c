@@ -4,11 +4,17 @@
 
 #include "base/program.h"
 #include "ui/failure_dialog.h"
+#include "widgets/i18n.h"
 
 static void (*end_application)(GtkApplication *);
 
 void ky_desktop_prepare(void)
 {
+}
+
+char *ky_desktop_locate_for_gettext(const char *folder)
+{
+    return g_canonicalize_filename(folder, NULL);
 }
 
 /* The environment named a display, or `kymo` would not have come here, but it does not answer. */
@@ -58,11 +64,11 @@ static void show(GtkWindow *parent, GFile *file, const char *failure_title)
 
 void ky_desktop_open_file(GtkWindow *parent, GFile *file)
 {
-    show(parent, file, "The file cannot be opened");
+    show(parent, file, _("The file cannot be opened"));
 }
 
 void ky_desktop_show_in_folder(GtkWindow *parent, GFile *file)
 {
     g_autoptr(GFile) folder = g_file_get_parent(file);
-    show(parent, folder, "The folder cannot be shown");
+    show(parent, folder, _("The folder cannot be shown"));
 }

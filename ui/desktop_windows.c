@@ -6,6 +6,9 @@
 #include <shellapi.h>
 #include <shlobj.h>
 
+#include "base/program.h"
+#include "widgets/i18n.h"
+
 /* A recording closes in a few seconds. After five, Windows offers the user to end the program. */
 enum { LONGEST_END_MS = 20000 };
 
@@ -18,10 +21,18 @@ void ky_desktop_prepare(void)
     g_setenv("DBUS_SESSION_BUS_ADDRESS", "disabled:", FALSE);
 }
 
+char *ky_desktop_locate_for_gettext(const char *folder)
+{
+    g_autofree char *program = ky_program_sibling("kymo");
+    g_autofree char *prefix = g_canonicalize_filename("../..", program);
+    g_autofree char *path = g_canonicalize_filename(folder, prefix);
+    return g_locale_from_utf8(path, -1, NULL, NULL, NULL);
+}
+
 int ky_desktop_do_without_display(char **argv G_GNUC_UNUSED)
 {
-    ky_desktop_tell_of_failure("GTK cannot open a window here. In a terminal, 'kymo top' watches "
-                               "and 'kymo record' records.");
+    ky_desktop_tell_of_failure(_("GTK cannot open a window here. In a terminal, 'kymo top' watches "
+                                 "and 'kymo record' records."));
     return EXIT_FAILURE;
 }
 
@@ -104,8 +115,9 @@ static void show_in_explorer(GTask *task, gpointer file, gpointer data G_GNUC_UN
     if (SUCCEEDED(started))
         CoUninitialize();
     if (!is_shown) {
-        g_autofree char *failure = g_strdup_printf(
-            "Explorer cannot show %s. It may have been moved or deleted.", g_file_peek_path(file));
+        g_autofree char *failure =
+            g_strdup_printf(_("Explorer cannot show %s. It may have been moved or deleted."),
+                            g_file_peek_path(file));
         ky_desktop_tell_of_failure(failure);
     }
     g_task_return_boolean(task, is_shown);

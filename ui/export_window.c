@@ -6,6 +6,7 @@
 #include "ui/desktop.h"
 #include "ui/failure_dialog.h"
 #include "ui/label.h"
+#include "widgets/i18n.h"
 
 enum { PROGRESS_MS = 100 };
 
@@ -31,13 +32,13 @@ typedef struct {
 static gboolean show_progress(gpointer window)
 {
     static const char *const stages[] = {
-        [KY_EXPORT_READING] = "Reading the trace…",
-        [KY_EXPORT_NAMING] = "Looking for the names of functions…",
-        [KY_EXPORT_WRITING] = "Writing…",
+        [KY_EXPORT_READING] = N_("Reading the trace…"),
+        [KY_EXPORT_NAMING] = N_("Looking for the names of functions…"),
+        [KY_EXPORT_WRITING] = N_("Writing…"),
     };
     KyExportWindow *self = window;
     const KyExportStage stage = self->job.stage;
-    ky_label_show(self->details_label, stages[stage]);
+    ky_label_show(self->details_label, ky_translated(stages[stage]));
     if (stage == KY_EXPORT_READING)
         gtk_progress_bar_set_fraction(self->progress_bar, self->job.reading.fraction);
     else
@@ -50,21 +51,21 @@ static void show_result(KyExportWindow *self, gboolean is_done)
     const KyFileExport *job = &self->job;
     g_autofree char *details =
         is_done ? ky_displayable_notices(&job->notices) : ky_displayable(job->error.message);
-    g_autofree char *title = g_strdup_printf("Saved: %s, %s", job->format->title,
+    g_autofree char *title = g_strdup_printf(_("Saved: %s, %s"), ky_translated(job->format->title),
                                              ky_format_size(job->summary.size_bytes).text);
-    gtk_window_set_title(GTK_WINDOW(self), is_done ? "Exported" : "Not Exported");
+    gtk_window_set_title(GTK_WINDOW(self), is_done ? _("Exported") : _("Not Exported"));
     gtk_image_set_from_icon_name(self->icon, !is_done   ? "dialog-error-symbolic"
                                              : *details ? "dialog-warning-symbolic"
                                                         : "object-select-symbolic");
-    ky_label_show(self->title_label, is_done ? title : "The export failed");
-    const char *hint = is_done ? job->format->hint : NULL;
+    ky_label_show(self->title_label, is_done ? title : _("The export failed"));
+    const char *hint = is_done ? ky_translated(job->format->hint) : NULL;
     g_autofree char *all = g_strconcat(details, *details && hint ? "\n" : "", hint, NULL);
     ky_label_show(self->details_label, all);
     gtk_widget_hide(GTK_WIDGET(self->progress_bar));
     gtk_widget_set_visible(GTK_WIDGET(self->path_label), is_done);
     gtk_widget_set_visible(GTK_WIDGET(self->folder_button), is_done);
     gtk_widget_set_visible(GTK_WIDGET(self->open_button), is_done && !hint);
-    gtk_button_set_label(self->close_button, "_Close");
+    gtk_button_set_label(self->close_button, _("_Close"));
 }
 
 static void export_in_thread(GTask *task, gpointer source G_GNUC_UNUSED, gpointer job,
@@ -92,7 +93,7 @@ static void start(GtkWindow *parent, const Question *question, GFile *output)
     self->job.trace_path = g_file_peek_path(self->trace);
     self->job.path = g_file_peek_path(self->output);
     g_autofree char *path = ky_displayable(self->job.path);
-    ky_label_show(self->title_label, question->format->title);
+    ky_label_show(self->title_label, ky_translated(question->format->title));
     ky_label_show(self->path_label, path);
     show_progress(self);
     self->progress_timer = g_timeout_add(PROGRESS_MS, show_progress, self);
@@ -112,7 +113,7 @@ static void on_chosen(GtkNativeDialog *dialog, int response, gpointer data)
                                   ? gtk_file_chooser_get_file(GTK_FILE_CHOOSER(dialog))
                                   : NULL;
     if (output && !g_file_peek_path(output))
-        ky_failure_dialog_show("Nothing was exported", "Choose a folder on this machine.");
+        ky_failure_dialog_show(_("Nothing was exported"), _("Choose a folder on this machine."));
     else if (output)
         start(gtk_native_dialog_get_transient_for(dialog), question, output);
     g_object_unref(question->trace);
@@ -131,7 +132,7 @@ static char *suggest_name(GFile *trace, const KyExportFormat *format)
 
 void ky_export_window_ask(GtkWindow *parent, GFile *trace, const KyExportFormat *format)
 {
-    g_autofree char *title = g_strdup_printf("Export: %s", format->title);
+    g_autofree char *title = g_strdup_printf(_("Export: %s"), ky_translated(format->title));
     g_autofree char *name = suggest_name(trace, format);
     g_autoptr(GFile) folder = g_file_get_parent(trace);
     GtkFileChooserNative *dialog =

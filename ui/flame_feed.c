@@ -1,5 +1,7 @@
 #include "ui/flame_feed.h"
 
+#include "widgets/i18n.h"
+
 double ky_weight_value(KyWeighing weighing, int64_t weight)
 {
     return (double)weight / (weighing.type == KY_COLUMN_DURATION ? (double)KY_NS_PER_SECOND : 1);
@@ -17,7 +19,7 @@ GArray *ky_flame_list_nodes(const KyFlame *flame, KyFlameFilter *is_left_out)
     const KyWeighing weighing = flame->weighing;
     const gsize count = flame->nodes.count;
     GArray *nodes = g_array_new(FALSE, FALSE, sizeof(KyFlameGraphNode));
-    const KyFlameGraphNode root = {"All", .weight = ky_weight_value(weighing, flame->total)};
+    const KyFlameGraphNode root = {_("All"), .weight = ky_weight_value(weighing, flame->total)};
     if (count > 0)
         g_array_append_val(nodes, root);
     g_autofree int *places = ky_alloc(count, sizeof *places); /* of each node, or of its parent */

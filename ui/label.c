@@ -1,6 +1,7 @@
 #include "ui/label.h"
 
 #include "base/escape.h"
+#include "widgets/i18n.h"
 
 #define TOOLTIP_KEY "kymo-tooltip"
 
@@ -29,6 +30,27 @@ char *ky_displayable_notices(const KyStrings *notices)
             text.items[start] = g_ascii_toupper(text.items[start]);
     }
     return ky_text_steal(&text);
+}
+
+char *ky_lost_events_text(guint64 count)
+{
+    return g_strdup_printf(KY_PLURAL("%llu event lost", "%llu events lost", count),
+                           (unsigned long long)count);
+}
+
+void ky_facts_add(GString *facts, const char *format, ...)
+{
+    g_string_append(facts, facts->len > 0 ? " · " : "");
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_append_vprintf(facts, format, arguments);
+    va_end(arguments);
+}
+
+void ky_facts_add_lost(GString *facts, guint64 event_count)
+{
+    g_autofree char *text = ky_lost_events_text(event_count);
+    ky_facts_add(facts, "%s", text);
 }
 
 char *ky_narrow_percent(double percent)

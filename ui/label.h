@@ -26,3 +26,10 @@ void ky_label_show_sentence(GtkLabel *label, const char *text); /* of any bytes 
 /* For a tooltip that changes by itself. Setting one in GTK's way closes whichever is open in the
  * window. NULL means none. */
 void ky_tooltip_follow(gpointer widget, const char *text);
+
+/* Such as "3 events lost". The caller frees it. */
+char *ky_lost_events_text(guint64 count);
+
+/* Adds to a line of facts that each stand alone, with a dot between them. */
+G_GNUC_PRINTF(2, 3) void ky_facts_add(GString *facts, const char *format, ...);
+void ky_facts_add_lost(GString *facts, guint64 event_count);

@@ -13,6 +13,7 @@
 #include "ui/recent_traces.h"
 #include "ui/record_button.h"
 #include "ui/traces_page.h"
+#include "widgets/i18n.h"
 
 struct _KyLiveWindow {
     GtkApplicationWindow parent;
@@ -46,17 +47,17 @@ static void show_status(KyLiveWindow *self)
 
     g_autoptr(GString) status = g_string_new(NULL);
     if (ky_time_view_get_paused(ky_dashboard_get_time_view(self->dashboard)))
-        g_string_append(status, "Paused; sampling goes on · ");
+        ky_facts_add(status, _("Paused; sampling goes on"));
     /* The Counters page has an interval of its own, and shows it. */
     if (gtk_stack_get_visible_child(self->pages) != GTK_WIDGET(self->counters)) {
-        g_string_append_printf(status, "A reading every %s · ",
-                               ky_format_duration(KY_DASHBOARD_INTERVAL_NS).text);
+        ky_facts_add(status, _("A reading every %s"),
+                     ky_format_duration(KY_DASHBOARD_INTERVAL_NS).text);
     }
-    g_string_append_printf(status, "%s held · %" G_GUINT64_FORMAT " events lost",
-                           ky_format_duration(held_seconds * KY_NS_PER_SECOND).text, lost_count);
+    ky_facts_add(status, _("%s held"), ky_format_duration(held_seconds * KY_NS_PER_SECOND).text);
+    ky_facts_add_lost(status, lost_count);
     if (!isnan(own_percent)) {
         g_autofree char *own = ky_measure_format_steady(KY_MEASURE_PERCENT, own_percent);
-        g_string_append_printf(status, " · Kymo uses %s of a core", own);
+        ky_facts_add(status, _("Kymo uses %s of a core"), own);
     }
     gtk_inscription_set_text(self->status_text, status->str);
 }
@@ -73,7 +74,7 @@ static void show_notices(KyLiveWindow *self)
     g_autofree char *notices =
         ky_displayable_notices(&ky_record_job_get_report(self->job)->notices);
     if (*notices)
-        ky_banner_show(self->banner, KY_BANNER_CAUTION, "Recording, but not everything", notices,
+        ky_banner_show(self->banner, KY_BANNER_CAUTION, _("Recording, but not everything"), notices,
                        NULL);
     else
         gtk_widget_hide(GTK_WIDGET(self->banner));
@@ -82,7 +83,7 @@ static void show_notices(KyLiveWindow *self)
 static void tell_of_start(KyLiveWindow *self, const KyJobReport *report)
 {
     const KyGraphBand band = {ky_dashboard_get_now_ns(self->dashboard) - report->status.elapsed_ns,
-                              G_MAXINT64, "Recording", FALSE};
+                              G_MAXINT64, _("Recording"), FALSE};
     g_array_append_val(self->bands, band);
     show_bands(self);
     show_notices(self);
@@ -92,26 +93,26 @@ static void tell_of_end(KyLiveWindow *self, const KyJobReport *report)
 {
     g_autofree char *cause = ky_displayable(report->error.message);
     if (!report->recording) {
-        g_autofree char *details =
-            g_strdup_printf("%s. The arrow beside Record has the folder and other options.", cause);
-        ky_banner_show(self->banner, KY_BANNER_FAILURE, "The recording could not start", details,
+        g_autofree char *details = g_strdup_printf(
+            _("%s. The arrow beside Record has the folder and other options."), cause);
+        ky_banner_show(self->banner, KY_BANNER_FAILURE, _("The recording could not start"), details,
                        NULL);
         return;
     }
     KyGraphBand *band = &g_array_index(self->bands, KyGraphBand, self->bands->len - 1);
     band->end_ns = band->start_ns + report->status.elapsed_ns;
-    band->label = report->is_cancelled ? "Cancelled" : "Recorded";
+    band->label = report->is_cancelled ? _("Cancelled") : _("Recorded");
     show_bands(self);
     if (report->is_cancelled) {
-        ky_banner_show(self->banner, KY_BANNER_CAUTION, "The recording was cancelled",
-                       "Its file has been removed.", NULL);
+        ky_banner_show(self->banner, KY_BANNER_CAUTION, _("The recording was cancelled"),
+                       _("Its file has been removed."), NULL);
         return;
     }
 
     const gboolean has_failed = report->error.code != KY_ERROR_NONE;
     g_autofree char *summary = ky_recording_summary(&report->status);
-    g_autofree char *title =
-        g_strdup_printf("%s: %s", has_failed ? "The recording stopped early" : "Saved", summary);
+    g_autofree char *title = g_strdup_printf(
+        has_failed ? _("The recording stopped early: %s") : _("Saved: %s"), summary);
     g_autofree char *notices = ky_displayable_notices(&report->notices);
     ky_banner_show(self->banner,
                    has_failed                                       ? KY_BANNER_FAILURE
@@ -127,7 +128,7 @@ static void tell_of_end(KyLiveWindow *self, const KyJobReport *report)
     /* The banner will not be there to read. */
     if (self->closes_once_saved) {
         g_autofree char *path = ky_displayable(report->path);
-        g_autofree char *failure = g_strdup_printf("%s; the recording stopped there", cause);
+        g_autofree char *failure = g_strdup_printf(_("%s; the recording stopped there"), cause);
         if (has_failed)
             ky_desktop_tell_of_failure(failure);
         g_printerr("kymo: saved %s (%s)\n", path, summary);
@@ -317,7 +318,8 @@ GtkWindow *ky_live_window_new(GtkApplication *application, const char *host)
         g_autofree char *cause = ky_displayable(error.message);
         gtk_widget_set_sensitive(GTK_WIDGET(self->record_button), FALSE);
         ky_banner_show(self->banner, KY_BANNER_FAILURE,
-                       host ? "That machine cannot be watched" : "This machine cannot be watched",
+                       host ? _("That machine cannot be watched")
+                            : _("This machine cannot be watched"),
                        cause, NULL);
     }
     hide_pages_behind(self);

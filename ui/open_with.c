@@ -5,6 +5,7 @@
 #include "ui/export_window.h"
 #include "ui/failure_dialog.h"
 #include "ui/menus.h"
+#include "widgets/i18n.h"
 
 struct _KyOpenWith {
     GtkBox parent;
@@ -79,7 +80,7 @@ static void on_started(GObject *source G_GNUC_UNUSED, GAsyncResult *result, gpoi
 {
     g_autofree Start *start = data;
     if (!g_task_propagate_boolean(G_TASK(result), NULL))
-        ky_failure_dialog_show("The program could not start", start->error.message);
+        ky_failure_dialog_show(_("The program could not start"), start->error.message);
     g_free(start->program);
     g_free(start->path);
 }
@@ -108,7 +109,7 @@ static void append_exports(GMenu *menu, const char *heading, bool of_stacks, con
     g_autoptr(GMenu) section = g_menu_new();
     const KyExportFormat *format;
     for (size_t i = 0; (format = ky_export_format_at(i)); i++) {
-        g_autofree char *label = g_strdup_printf("%s…", format->title);
+        g_autofree char *label = g_strdup_printf("%s…", ky_translated(format->title));
         if (ky_export_uses_names(format) == of_stacks && (!trace || ky_export_suits(format, trace)))
             append_item(section, label, "open-with.export", format->name);
     }
@@ -119,10 +120,10 @@ static void append_exports(GMenu *menu, const char *heading, bool of_stacks, con
 static void list_exports(KyOpenWith *self, const KyTrace *trace)
 {
     g_menu_remove_all(self->exports);
-    append_exports(self->exports, "Export Stacks", true, trace);
-    append_exports(self->exports, "Export Counters", false, trace);
+    append_exports(self->exports, _("Export Stacks"), true, trace);
+    append_exports(self->exports, _("Export Counters"), false, trace);
     if (g_menu_model_get_n_items(G_MENU_MODEL(self->exports)) == 0)
-        g_menu_append(self->exports, "No samples or counters to export", "open-with.nothing");
+        g_menu_append(self->exports, _("No samples or counters to export"), "open-with.nothing");
 }
 
 /* The menu may be open, so it is rebuilt only if it must change. */
@@ -160,8 +161,8 @@ static void ky_open_with_init(KyOpenWith *self)
     g_menu_append_section(menu, NULL, G_MENU_MODEL(self->exports));
     list_exports(self, NULL);
     GtkWidget *button = g_object_new(
-        GTK_TYPE_MENU_BUTTON, "label", "Open _With", "use-underline", TRUE, "tooltip-text",
-        "Open this trace in another program, or export it (Alt+W)", NULL);
+        GTK_TYPE_MENU_BUTTON, "label", _("Open _With"), "use-underline", TRUE, "tooltip-text",
+        _("Open this trace in another program, or export it (Alt+W)"), NULL);
     ky_menu_button_set_menu(GTK_MENU_BUTTON(button), G_MENU_MODEL(menu));
     gtk_box_append(GTK_BOX(self), button);
 }

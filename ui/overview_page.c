@@ -9,6 +9,7 @@
 #include "ui/processes/attribution.h"
 #include "ui/processes/core_filter.h"
 #include "ui/processes/on_show.h"
+#include "widgets/i18n.h"
 
 enum { FEW_CORES = 16, MANY_CORES_HEIGHT = 140 };
 
@@ -18,10 +19,10 @@ static const struct {
         const char *path, *name;
     } series[2];
 } panels[PANEL_COUNT] = {
-    [PANEL_CPU] = {0, {{KY_PATH_CPU_USER, "User"}, {KY_PATH_CPU_KERNEL, "Kernel"}}},
-    [PANEL_MEMORY] = {2, {{KY_PATH_MEMORY_IN_USE, "In use"}}},
-    [PANEL_DISK] = {3, {{KY_PATH_DISK, "Read and written"}}},
-    [PANEL_NETWORK] = {4, {{KY_PATH_NETWORK, "Sent and received"}}},
+    [PANEL_CPU] = {0, {{KY_PATH_CPU_USER, N_("User")}, {KY_PATH_CPU_KERNEL, N_("Kernel")}}},
+    [PANEL_MEMORY] = {2, {{KY_PATH_MEMORY_IN_USE, N_("In use")}}},
+    [PANEL_DISK] = {3, {{KY_PATH_DISK, N_("Read and written")}}},
+    [PANEL_NETWORK] = {4, {{KY_PATH_NETWORK, N_("Sent and received")}}},
 };
 
 G_DEFINE_FINAL_TYPE(KyOverviewPage, ky_overview_page, GTK_TYPE_BOX)
@@ -83,7 +84,7 @@ static char *describe_time(KyOverviewPage *self, gint64 time_ns)
     if (!busiest ||
         ky_time_view_get_selection(ky_dashboard_get_time_view(self->dashboard), &from_ns, &to_ns))
         return g_steal_pointer(&busiest);
-    return g_strconcat(busiest, "\nDrag to see why", NULL);
+    return g_strconcat(busiest, "\n", _("Drag to see why"), NULL);
 }
 
 static char *describe_core(KyOverviewPage *self, guint index, gint64 time_ns)
@@ -153,7 +154,7 @@ static void list_series(KyOverviewPage *self)
         for (size_t i = 0; i < G_N_ELEMENTS(items) && panels[panel].series[i].path; i++) {
             const KyLiveSeries *series = ky_live_series_by_path(live, panels[panel].series[i].path);
             if (series)
-                items[count++] = item_of(series, panels[panel].series[i].name);
+                items[count++] = item_of(series, ky_translated(panels[panel].series[i].name));
         }
         ky_series_list_replace(self->lists[panel], items, count, since_ns);
     }
@@ -178,7 +179,7 @@ static void show_rate(KyOverviewPage *self, KyGraph *graph, KySeriesList *list)
     const gboolean is_missing =
         ky_live_status(ky_dashboard_get_live(self->dashboard))->reading_count > 0 &&
         ky_graph_source_get_series_count(KY_GRAPH_SOURCE(list)) == 0;
-    ky_graph_set_empty_text(graph, is_missing ? "The system has no such counter" : "No data");
+    ky_graph_set_empty_text(graph, is_missing ? _("The system has no such counter") : _("No data"));
     g_autofree char *rate = ky_measure_format(KY_MEASURE_BYTES_PER_SECOND, last_of(self, list, 0));
     ky_graph_set_subtitle(graph, rate);
 }
@@ -190,7 +191,10 @@ static void show_figures(KyOverviewPage *self)
         ky_measure_format(KY_MEASURE_PERCENT, round(last_of(self, self->lists[PANEL_CPU], 0) +
                                                     last_of(self, self->lists[PANEL_CPU], 1)));
     g_autofree char *cpu =
-        core_count > 1 ? g_strdup_printf("%s of all %u cores", busy, core_count) : g_strdup(busy);
+        core_count > 1
+            ? g_strdup_printf(KY_PLURAL("%s of %u core", "%s of all %u cores", core_count), busy,
+                              core_count)
+            : g_strdup(busy);
     ky_graph_set_subtitle(self->cpu_graph, cpu);
 
     const double total_bytes =
@@ -198,7 +202,7 @@ static void show_figures(KyOverviewPage *self)
     g_autofree char *total = ky_measure_format(KY_MEASURE_BYTES, total_bytes);
     g_autofree char *in_use =
         ky_measure_format(KY_MEASURE_BYTES, last_of(self, self->lists[PANEL_MEMORY], 0));
-    g_autofree char *memory = g_strdup_printf("%s of %s", in_use, total);
+    g_autofree char *memory = g_strdup_printf(_("%s of %s"), in_use, total);
     ky_graph_set_subtitle(self->memory_graph, isnan(total_bytes) ? in_use : memory);
     if (!isnan(total_bytes))
         ky_graph_set_maximum(self->memory_graph, KY_MEASURE_BYTES, total_bytes);
@@ -212,9 +216,9 @@ static void show_thread_note(KyOverviewPage *self)
     KyTimeView *view = ky_dashboard_get_time_view(self->dashboard);
     g_autofree char *time =
         ky_time_view_format(view, ky_thread_model_get_time_ns(self->threads), KY_SECOND_NS);
-    g_autofree char *paused = g_strdup_printf("Paused at %s · 100%% is one core", time);
+    g_autofree char *paused = g_strdup_printf(_("Paused at %s · 100%% is one core"), time);
     gtk_label_set_text(self->thread_note,
-                       ky_time_view_get_paused(view) ? paused : "100% is one core");
+                       ky_time_view_get_paused(view) ? paused : _("100% is one core"));
 }
 
 void ky_overview_page_follow(KyOverviewPage *self, KyDashboard *dashboard)

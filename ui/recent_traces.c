@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "config/settings.h"
 #include "ui/label.h"
+#include "widgets/i18n.h"
 
 enum { MOST_IN_MENU = 10, MOST_LABEL_CHARACTERS = 64 };
 
@@ -22,8 +23,8 @@ static GStrv shown_paths;
 static void append_trace(const char *path, gboolean needs_folder)
 {
     g_autofree char *folder = g_path_get_dirname(path);
-    g_autofree char *title = g_strdup_printf(
-        "%s%s%s", ky_path_basename(path), needs_folder ? " in " : "", needs_folder ? folder : "");
+    g_autofree char *title =
+        g_strdup_printf(needs_folder ? _("%s in %s") : "%s", ky_path_basename(path), folder);
     g_autofree char *shown = ky_displayable(title);
     g_autoptr(GString) label = g_string_new(shown);
     if (g_utf8_strlen(shown, -1) > MOST_LABEL_CHARACTERS) {
@@ -54,7 +55,7 @@ static void show_paths(const char *const *paths)
         append_trace(paths[i], namesake_count > 1);
     }
     if (!paths[0])
-        g_menu_append(menu, "No Recent Traces", "app.no-recent-traces");
+        g_menu_append(menu, _("No Recent Traces"), "app.no-recent-traces");
 }
 
 static gboolean finish(gpointer data)

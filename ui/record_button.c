@@ -5,6 +5,7 @@
 #include "ui/folders.h"
 #include "ui/label.h"
 #include "ui/profile_check.h"
+#include "widgets/i18n.h"
 
 #define EXTENSION_NS (30 * KY_NS_PER_SECOND)
 
@@ -43,9 +44,9 @@ static gboolean read_profiles(KyRecordButton *self, KyCollectorSet *set)
     g_autofree char *text = g_strstrip(g_strdup(gtk_editable_get_text(self->pid_entry)));
     int64_t pid = 0;
     const char *fault = *text && !ky_parse_integer(text, 1, INT32_MAX, &pid, NULL)
-                            ? "Give the process by its pid, which is a number."
+                            ? _("Give the process by its pid, which is a number.")
                         : set->profiles[KY_PROFILE_HEAP] && pid == 0
-                            ? "The heap is recorded for one process. Give its pid."
+                            ? _("The heap is recorded for one process. Give its pid.")
                             : NULL;
     set->pid = (uint32_t)pid;
     ky_label_show(self->pid_error, fault);
@@ -62,7 +63,7 @@ static void show_duration(KyRecordButton *self)
     gtk_label_set_text(self->duration_label, !is_valid ? "?"
                                              : set.duration_ns > 0
                                                  ? ky_format_countdown(set.duration_ns).text
-                                                 : "until stopped");
+                                                 : _("until stopped"));
 }
 
 static void show_progress(KyRecordButton *self)
@@ -72,11 +73,11 @@ static void show_progress(KyRecordButton *self)
     const gboolean counts_down = status->duration_ns > 0;
     const gint64 shown_ns = counts_down ? status->duration_ns - status->elapsed_ns
                                         : status->elapsed_ns - KY_NS_PER_SECOND;
-    g_autofree char *progress =
-        g_strdup_printf("%s%s · %s", ky_format_countdown(shown_ns).text, counts_down ? " left" : "",
-                        ky_format_size(status->file.size_bytes).text);
-    gtk_label_set_text(self->progress_label, report->state == KY_JOB_STARTING ? "Starting…"
-                                             : report->state == KY_JOB_SAVING ? "Saving…"
+    g_autofree char *progress = g_strdup_printf(counts_down ? _("%s left · %s") : "%s · %s",
+                                                ky_format_countdown(shown_ns).text,
+                                                ky_format_size(status->file.size_bytes).text);
+    gtk_label_set_text(self->progress_label, report->state == KY_JOB_STARTING ? _("Starting…")
+                                             : report->state == KY_JOB_SAVING ? _("Saving…")
                                                                               : progress);
 }
 
@@ -160,9 +161,9 @@ static void on_folder_chosen(GtkNativeDialog *dialog, int response, gpointer but
 static void choose_folder(GSimpleAction *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED,
                           gpointer button)
 {
-    GtkFileChooserNative *dialog =
-        gtk_file_chooser_native_new("Save Recordings In", GTK_WINDOW(gtk_widget_get_root(button)),
-                                    GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, "_Select", NULL);
+    GtkFileChooserNative *dialog = gtk_file_chooser_native_new(
+        _("Save Recordings In"), GTK_WINDOW(gtk_widget_get_root(button)),
+        GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, _("_Select"), NULL);
     gtk_menu_button_popdown(KY_RECORD_BUTTON(button)->options_button);
     ky_file_chooser_start_in(GTK_FILE_CHOOSER(dialog), KY_RECORD_BUTTON(button)->folder);
     gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(dialog), TRUE);
@@ -199,7 +200,8 @@ static void add_set_choices(KyRecordButton *self)
         const KyBuiltinSet *builtin = &ky_builtin_sets[i];
         if (!g_strv_contains(offered, builtin->name))
             continue;
-        g_autofree char *text = g_strdup_printf("%s: %s", builtin->title, builtin->description);
+        g_autofree char *text = g_strdup_printf("%s: %s", ky_translated(builtin->title),
+                                                ky_translated(builtin->description));
         GtkWidget *choice = gtk_check_button_new_with_label(text);
         gtk_actionable_set_action_name(GTK_ACTIONABLE(choice), "options.set");
         gtk_actionable_set_action_target(GTK_ACTIONABLE(choice), "i", i);

@@ -1,6 +1,7 @@
 #include "ui/record_job.h"
 
 #include "app/control/server.h"
+#include "widgets/i18n.h"
 
 enum { PROGRESS_MS = 250 };
 
@@ -141,9 +142,10 @@ static void on_started(GObject *job, GAsyncResult *result G_GNUC_UNUSED, gpointe
         return;
     }
     if (!self->server)
-        KY_ARRAY_PUSH(&self->report.notices,
-                      ky_strdup_printf("it cannot be marked, and kymo status does not list it: %s",
-                                       start->channel_error.message));
+        KY_ARRAY_PUSH(
+            &self->report.notices,
+            ky_strdup_printf(_("it cannot be marked, and kymo status does not list it: %s"),
+                             start->channel_error.message));
     copy_notices(&self->report, 0);
     self->report.status = ky_recorder_status(start->recording->recorder);
     g_timeout_add_full(G_PRIORITY_DEFAULT, PROGRESS_MS, check_progress, g_object_ref(self),

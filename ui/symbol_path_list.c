@@ -1,6 +1,7 @@
 #include "ui/symbol_path_list.h"
 
 #include "ui/label.h"
+#include "widgets/i18n.h"
 
 /* A row is a check button, an entry, and buttons. It keeps its path apart from the entry's text,
  * which is only the displayable form until it is edited. */
@@ -65,16 +66,16 @@ static void add_buttons(GtkWidget *row)
         guint key;
         void (*act)(GtkWidget *row);
     } buttons[] = {
-        {"go-up-symbolic", "Search Earlier (Alt+Up)", GDK_KEY_Up, move_up},
-        {"go-down-symbolic", "Search Later (Alt+Down)", GDK_KEY_Down, move_down},
-        {"list-remove-symbolic", "Remove (Alt+Delete)", GDK_KEY_Delete, remove_row},
+        {"go-up-symbolic", N_("Search Earlier (Alt+Up)"), GDK_KEY_Up, move_up},
+        {"go-down-symbolic", N_("Search Later (Alt+Down)"), GDK_KEY_Down, move_down},
+        {"list-remove-symbolic", N_("Remove (Alt+Delete)"), GDK_KEY_Delete, remove_row},
     };
     GtkEventController *keys = gtk_shortcut_controller_new();
     gtk_event_controller_set_propagation_phase(keys, GTK_PHASE_CAPTURE);
     for (size_t i = 0; i < G_N_ELEMENTS(buttons); i++) {
         GtkWidget *button = gtk_button_new_from_icon_name(buttons[i].icon_name);
         gtk_button_set_has_frame(GTK_BUTTON(button), FALSE);
-        name_widget(button, buttons[i].name);
+        name_widget(button, ky_translated(buttons[i].name));
         g_signal_connect_swapped(button, "clicked", G_CALLBACK(buttons[i].act), row);
         gtk_box_append(GTK_BOX(row), button);
         gtk_shortcut_controller_add_shortcut(
@@ -93,9 +94,9 @@ void ky_symbol_path_list_append(GtkBox *list, const char *path, gboolean is_enab
     GtkWidget *check = g_object_new(GTK_TYPE_CHECK_BUTTON, "active", is_enabled, NULL);
     GtkWidget *entry = g_object_new(GTK_TYPE_ENTRY, "text", shown, "hexpand", TRUE,
                                     "activates-default", TRUE, NULL);
-    name_widget(check, "Search Here");
+    name_widget(check, _("Search Here"));
     gtk_accessible_update_property(GTK_ACCESSIBLE(entry), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                   "Symbol path", -1);
+                                   _("Symbol path"), -1);
     g_object_set_data_full(G_OBJECT(row), "path", g_strdup(path), g_free);
     g_signal_connect_swapped(entry, "changed", G_CALLBACK(on_edited), row);
     gtk_box_append(GTK_BOX(row), check);

@@ -4,6 +4,7 @@
 #include "ui/application.h"
 #include "ui/label.h"
 #include "ui/symbol_path_list.h"
+#include "widgets/i18n.h"
 
 struct _KySymbolPathsDialog {
     GtkWindow parent;
@@ -74,7 +75,7 @@ static void on_read(GObject *source G_GNUC_UNUSED, GAsyncResult *result G_GNUC_U
         ky_symbol_path_list_append(self->list, path->path, path->is_enabled);
     }
     gtk_check_button_set_active(self->loads_check, self->symbols.loads_on_opening);
-    show_error(self, "Your paths are not shown");
+    show_error(self, _("Your paths are not shown"));
     gtk_widget_grab_focus(GTK_WIDGET(self->new_entry));
 }
 
@@ -101,11 +102,11 @@ static void on_saved(GObject *source G_GNUC_UNUSED, GAsyncResult *result G_GNUC_
     if (self->is_closed)
         return;
     if (self->sound_count < self->symbols.paths.count) {
-        show_error(self, "Correct this path or switch it off");
+        show_error(self, _("Correct this path or switch it off"));
         ky_symbol_path_list_blame(self->list, self->sound_count);
         return;
     }
-    show_error(self, "The paths are in use, but were not saved");
+    show_error(self, _("The paths are in use, but were not saved"));
     g_signal_emit(self, applied_signal, 0, &self->symbols);
     if (self->error.code == KY_ERROR_NONE)
         gtk_window_destroy(GTK_WINDOW(self));
@@ -149,7 +150,7 @@ static void on_chosen(GtkNativeDialog *chooser, int response, gpointer dialog)
 static void choose(KySymbolPathsDialog *self, const char *title, GtkFileChooserAction kind)
 {
     GtkFileChooserNative *chooser =
-        gtk_file_chooser_native_new(title, GTK_WINDOW(self), kind, "_Add", NULL);
+        gtk_file_chooser_native_new(title, GTK_WINDOW(self), kind, _("_Add"), NULL);
     gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(chooser), TRUE);
     g_signal_connect_object(chooser, "response", G_CALLBACK(on_chosen), self, 0);
     gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
@@ -163,9 +164,9 @@ static void act(GtkWidget *widget, const char *action, GVariant *parameter G_GNU
     else if (g_str_equal(action, "paths.add"))
         add_typed(self);
     else if (g_str_equal(action, "paths.add-folder"))
-        choose(self, "Add a Folder of Symbols", GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER);
+        choose(self, _("Add a Folder of Symbols"), GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER);
     else
-        choose(self, "Add a Symbol File", GTK_FILE_CHOOSER_ACTION_OPEN);
+        choose(self, _("Add a Symbol File"), GTK_FILE_CHOOSER_ACTION_OPEN);
 }
 
 static void unrealize(GtkWidget *widget)

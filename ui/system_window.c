@@ -4,6 +4,7 @@
 #include "ui/application.h"
 #include "ui/label.h"
 #include "ui/text_list.h"
+#include "widgets/i18n.h"
 
 enum { CATEGORY, NAME, VALUE, COLUMN_COUNT };
 
@@ -121,18 +122,18 @@ static void ky_system_window_class_init(KySystemWindowClass *class)
 static void ky_system_window_init(KySystemWindow *self)
 {
     static const KyTableViewColumn columns[] = {
-        [CATEGORY] = {"Category", KY_CELL_TEXT, .width_chars = 11},
-        [NAME] = {"Name", KY_CELL_TEXT, .width_chars = 26},
-        [VALUE] = {"Value", KY_CELL_TEXT, .width_chars = 20, .expand = TRUE},
+        [CATEGORY] = {N_("Category"), KY_CELL_TEXT, .width_chars = 11},
+        [NAME] = {N_("Name"), KY_CELL_TEXT, .width_chars = 26},
+        [VALUE] = {N_("Value"), KY_CELL_TEXT, .width_chars = 20, .expand = TRUE},
     };
     gtk_widget_init_template(GTK_WIDGET(self));
     self->categories = g_ptr_array_new_with_free_func(free);
     self->facts = g_array_new(FALSE, FALSE, sizeof(Fact));
     g_array_set_clear_func(self->facts, clear_fact);
     self->rows =
-        ky_text_list_set_up(self->list, "System Configuration",
-                            "This trace says nothing of its machine", columns, COLUMN_COUNT);
-    add_to_sidebar(self, "Everything");
+        ky_text_list_set_up(self->list, _("System Configuration"),
+                            _("This trace says nothing of its machine"), columns, COLUMN_COUNT);
+    add_to_sidebar(self, _("Everything"));
 
     GtkWidget *filter = ky_text_list_get_filter(self->list);
     g_signal_connect_object(filter, "changed", G_CALLBACK(on_filter_changed), self,
@@ -144,7 +145,7 @@ GtkWindow *ky_system_window_new(GtkWindow *parent, const KyTrace *trace)
 {
     const char *of = parent ? gtk_window_get_title(parent) : NULL;
     g_autofree char *title =
-        g_strdup_printf("System Configuration%s%s", of ? " of " : "", of ? of : "");
+        g_strdup_printf(of ? _("System Configuration of %s") : _("System Configuration"), of);
     KySystemWindow *self =
         g_object_new(KY_TYPE_SYSTEM_WINDOW, "transient-for", parent, "title", title, NULL);
     read_facts(self, trace);

@@ -4,29 +4,30 @@
 
 #include "base/escape.h"
 #include "ui/processes/on_show.h"
+#include "widgets/i18n.h"
 
 const KyTableViewColumn ky_thread_columns[] = {
-    [KY_THREADS_NAME] = {.title = "Thread",
+    [KY_THREADS_NAME] = {.title = N_("Thread"),
                          .kind = KY_CELL_TEXT,
                          .width_chars = 16,
                          .expand = TRUE},
-    [KY_THREADS_TID] = {.title = "TID", .kind = KY_CELL_ID},
-    [KY_THREADS_PROCESS] = {.title = "Process",
+    [KY_THREADS_TID] = {.title = N_("TID"), .kind = KY_CELL_ID},
+    [KY_THREADS_PROCESS] = {.title = N_("Process"),
                             .kind = KY_CELL_TEXT,
                             .width_chars = 16,
                             .expand = TRUE},
-    [KY_THREADS_PID] = {.title = "PID", .kind = KY_CELL_ID},
-    [KY_THREADS_CPU] = {.title = "CPU", .kind = KY_CELL_PERCENT, .measure = KY_MEASURE_PERCENT},
-    [KY_THREADS_HISTORY] = {.title = "Last minute",
+    [KY_THREADS_PID] = {.title = N_("PID"), .kind = KY_CELL_ID},
+    [KY_THREADS_CPU] = {.title = N_("CPU"), .kind = KY_CELL_PERCENT, .measure = KY_MEASURE_PERCENT},
+    [KY_THREADS_HISTORY] = {.title = N_("Last minute"),
                             .kind = KY_CELL_SPARKLINE,
                             .measure = KY_MEASURE_PERCENT,
                             .expand = TRUE},
-    [KY_THREADS_STATE] = {.title = "State", .kind = KY_CELL_TEXT, .width_chars = 10},
-    [KY_THREADS_HOTTEST] = {.title = "Hottest function",
+    [KY_THREADS_STATE] = {.title = N_("State"), .kind = KY_CELL_TEXT, .width_chars = 10},
+    [KY_THREADS_HOTTEST] = {.title = N_("Hottest function"),
                             .kind = KY_CELL_TEXT,
                             .width_chars = 20,
                             .expand = TRUE,
-                            .tooltip = "Where most of its latest samples were"},
+                            .tooltip = N_("Where most of its latest samples were")},
 };
 
 typedef struct {
@@ -110,7 +111,7 @@ static void get_cell(KyTableModel *model, guint row, guint column, KyViewCell *c
         break;
     }
     default:
-        cell->text = ky_thread_state_label(thread->state);
+        cell->text = ky_translated(ky_thread_state_label(thread->state));
     }
 }
 

@@ -7,6 +7,7 @@
 #include "config/settings.h"
 #include "counter/log.h"
 #include "ui/folders.h"
+#include "widgets/i18n.h"
 
 enum { LOOK_MS = 1000, MOST_RUNS = 50, MOST_FILES_OF_A_RUN = 24 };
 
@@ -143,7 +144,7 @@ static void look_in_thread(GTask *task, gpointer source G_GNUC_UNUSED, gpointer 
     KyError error;
     if (!ky_settings_read(&settings, &error))
         KY_ARRAY_PUSH(&look->problems,
-                      ky_strdup_printf("Recent traces are not listed: %s.", error.message));
+                      ky_strdup_printf(_("Recent traces are not listed: %s."), error.message));
     for (size_t i = 0; i < settings.recent_traces.count; i++)
         add_file(look, last, settings.recent_traces.items[i]);
     ky_settings_clear(&settings);

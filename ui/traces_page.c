@@ -14,6 +14,7 @@
 #include "ui/rename_button.h"
 #include "ui/row_list.h"
 #include "ui/trace_shelf.h"
+#include "widgets/i18n.h"
 
 enum { NAME, NOTE, STARTED, LENGTH, SIZE, FOLDER, COLUMN_COUNT };
 
@@ -74,10 +75,11 @@ static void append_row(KyTracesPage *self, const KyShelvedTrace *trace)
         "%Y-%m-%d %H:%M:%S");
     g_autofree char *folder = shorten_folder(trace->path);
     g_autofree char *note =
-        trace->failure          ? g_strdup_printf("Unreadable: %s", trace->failure)
-        : trace->is_counter_log ? g_strdup("Counter log, last written at this time")
-        : is_whole              ? g_strdup(head->note)
-                   : g_strconcat("Unfinished", head->note ? ": " : NULL, head->note, NULL);
+        trace->failure          ? g_strdup_printf(_("Unreadable: %s"), trace->failure)
+        : trace->is_counter_log ? g_strdup(_("Counter log, last written at this time"))
+        : is_whole
+            ? g_strdup(head->note)
+            : g_strdup_printf(head->note ? _("Unfinished: %s") : _("Unfinished"), head->note);
     const double seconds = is_whole ? (double)head->duration_ns / KY_NS_PER_SECOND : NAN;
     ky_row_list_append(
         self->rows, trace->key,
@@ -222,12 +224,12 @@ static void listen_to(KyTracesPage *self, gpointer source, const char *signal, G
 static void ky_traces_page_init(KyTracesPage *self)
 {
     static const KyTableViewColumn columns[] = {
-        [NAME] = {"Name", KY_CELL_TEXT, .width_chars = 30, .expand = TRUE},
-        [NOTE] = {"Note", KY_CELL_TEXT, .width_chars = 20, .expand = TRUE},
-        [STARTED] = {"Started", KY_CELL_TEXT, .width_chars = 18},
-        [LENGTH] = {"Length", KY_CELL_NUMBER, .measure = KY_MEASURE_SECONDS},
-        [SIZE] = {"Size", KY_CELL_NUMBER, .measure = KY_MEASURE_BYTES},
-        [FOLDER] = {"Folder", KY_CELL_TEXT, .width_chars = 16},
+        [NAME] = {N_("Name"), KY_CELL_TEXT, .width_chars = 30, .expand = TRUE},
+        [NOTE] = {N_("Note"), KY_CELL_TEXT, .width_chars = 20, .expand = TRUE},
+        [STARTED] = {N_("Started"), KY_CELL_TEXT, .width_chars = 18},
+        [LENGTH] = {N_("Length"), KY_CELL_NUMBER, .measure = KY_MEASURE_SECONDS},
+        [SIZE] = {N_("Size"), KY_CELL_NUMBER, .measure = KY_MEASURE_BYTES},
+        [FOLDER] = {N_("Folder"), KY_CELL_TEXT, .width_chars = 16},
     };
     gtk_widget_init_template(GTK_WIDGET(self));
     self->shelf = g_object_new(KY_TYPE_TRACE_SHELF, NULL);
@@ -248,8 +250,8 @@ static void ky_traces_page_init(KyTracesPage *self)
 
     g_autofree char *folder = ky_usual_trace_folder(), *shown = ky_displayable(folder);
     g_autofree char *advice =
-        g_strdup_printf("Recordings are saved in %s and listed here, with the "
-                        "traces that you open or drop on this window.",
+        g_strdup_printf(_("Recordings are saved in %s and listed here, with the "
+                          "traces that you open or drop on this window."),
                         shown);
     gtk_label_set_text(self->empty_label, advice);
 

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "widgets/curve.h"
+#include "widgets/i18n.h"
 
 enum { MARGIN = 3, GAP = 6 };
 
@@ -85,8 +86,9 @@ static void draw_graph_cell(KyCoreGrid *grid, KyPaint *paint, guint index)
     const KyShownCore *core = core_at(grid, (int)index);
     GdkRectangle label = {cell.x + 4, cell.y + 1, cell.width - 8, paint->line_height};
     g_autofree char *load = ky_measure_format(KY_MEASURE_PERCENT, roundf(core->load));
-    g_autofree char *long_name = g_strconcat("Core ", core->name, NULL);
-    gboolean roomy = label.width >= ky_paint_text_width(paint, "Core 000 100%");
+    g_autofree char *long_name = g_strdup_printf(_("Core %s"), core->name);
+    g_autofree char *widest = g_strdup_printf(_("Core %s"), "000 100%");
+    gboolean roomy = label.width >= ky_paint_text_width(paint, widest);
     int used = ky_paint_text(paint, roomy ? long_name : core->name, label, 0, paint->dim);
     if (used + ky_paint_text_width(paint, load) < label.width)
         ky_paint_text(paint, load, label, 1, paint->text);
@@ -127,17 +129,18 @@ static void draw_color_key(KyPaint *paint, GdkRectangle line)
     ky_paint_text(paint, "0%", line, 1, paint->dim);
 }
 
-static char *describe_core(const char *prefix, const KyShownCore *core)
+static char *describe_load(const KyShownCore *core)
 {
-    g_autofree char *load = ky_measure_format(KY_MEASURE_PERCENT, roundf(core->load));
-    return g_strdup_printf("%s %s: %s", prefix, core->name, load);
+    return ky_measure_format(KY_MEASURE_PERCENT, roundf(core->load));
 }
 
 char *ky_core_grid_describe_picked(KyCoreGrid *grid)
 {
     if (grid->picked == KY_NO_PICK || grid->picked >= (int)grid->cores->len)
         return NULL;
-    return describe_core("Core", core_at(grid, grid->picked));
+    const KyShownCore *core = core_at(grid, grid->picked);
+    g_autofree char *load = describe_load(core);
+    return g_strdup_printf(_("Core %s: %s"), core->name, load);
 }
 
 static void draw_caption(KyCoreGrid *grid, KyPaint *paint, const char *picked)
@@ -157,8 +160,11 @@ static void draw_caption(KyCoreGrid *grid, KyPaint *paint, const char *picked)
         if (isnan(busiest->load) || core_at(grid, i)->load > busiest->load)
             busiest = core_at(grid, i);
     }
-    g_autofree char *prefix = g_strdup_printf("%u cores · busiest is core", grid->cores->len);
-    g_autofree char *summary = describe_core(prefix, busiest);
+    g_autofree char *load = describe_load(busiest);
+    g_autofree char *summary =
+        g_strdup_printf(KY_PLURAL("%u core · busiest is core %s: %s",
+                                  "%u cores · busiest is core %s: %s", grid->cores->len),
+                        grid->cores->len, busiest->name, load);
     ky_paint_text(paint, summary, line, 0, paint->dim);
 }
 
@@ -201,7 +207,7 @@ static void snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
     if (grid->cells)
         gtk_snapshot_append_node(snapshot, grid->cells);
     else
-        ky_paint_message(&paint, "No readings from the processors yet", grid->area);
+        ky_paint_message(&paint, _("No readings from the processors yet"), grid->area);
 
     for (guint i = 0; ky_core_grid_is_selectable(grid) && i < grid->cores->len; i++)
         ky_time_selector_draw(grid->feed.view, &paint, ky_core_grid_get_plot(grid, &paint, i));
@@ -291,6 +297,6 @@ static void ky_core_grid_init(KyCoreGrid *grid)
     grid->cores = g_array_new(FALSE, FALSE, sizeof(KyShownCore));
     g_array_set_clear_func(grid->cores, clear_core);
     gtk_accessible_update_property(GTK_ACCESSIBLE(grid), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                   "Load of each core", -1);
+                                   _("Load of each core"), -1);
     ky_core_grid_add_controllers(grid);
 }

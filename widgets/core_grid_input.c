@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "widgets/chart/tooltip.h"
+#include "widgets/i18n.h"
 #include "widgets/input.h"
 
 enum { CROSSHAIR_STEP_COUNT = 60 };
@@ -23,8 +24,8 @@ static GArray *make_card(KyCoreGrid *grid)
     KyGraphBucket bucket = {.mean = NAN};
     ky_graph_source_get_buckets(grid->feed.source, index, time_ns, time_ns + 1, &bucket, 1);
     g_autofree char *time = ky_time_view_format(view, time_ns, KY_SECOND_NS);
-    g_autofree char *heading =
-        g_strdup_printf("Core %s at %s", g_array_index(grid->cores, KyShownCore, index).name, time);
+    g_autofree char *heading = g_strdup_printf(
+        _("Core %s at %s"), g_array_index(grid->cores, KyShownCore, index).name, time);
     ky_tooltip_add(card, heading, ky_measure_format(KY_MEASURE_PERCENT, roundf(bucket.mean)));
 
     g_autofree char *notes = NULL;

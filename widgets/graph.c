@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "widgets/i18n.h"
 #include "widgets/input.h"
 
 G_DEFINE_FINAL_TYPE(KyGraph, ky_graph, GTK_TYPE_WIDGET)
@@ -278,7 +279,7 @@ static void set_property(GObject *object, guint id, const GValue *value,
         return;
     }
     gtk_accessible_update_property(GTK_ACCESSIBLE(graph), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                   graph->title ? graph->title : "Graph", -1);
+                                   graph->title ? graph->title : _("Graph"), -1);
     ky_graph_feed_invalidate(&graph->feed);
     gtk_widget_queue_resize(GTK_WIDGET(graph));
 }
@@ -323,7 +324,7 @@ static void ky_graph_class_init(KyGraphClass *class)
         g_param_spec_string("title", NULL, NULL, NULL, G_PARAM_READWRITE),
         g_param_spec_string("subtitle", NULL, NULL, NULL, G_PARAM_READWRITE),
         g_param_spec_string("hint", NULL, NULL, NULL, G_PARAM_READWRITE),
-        g_param_spec_string("empty-text", NULL, NULL, "No data",
+        g_param_spec_string("empty-text", NULL, NULL, _("No data"),
                             G_PARAM_READWRITE | G_PARAM_CONSTRUCT),
         g_param_spec_boolean("show-legend", NULL, NULL, FALSE, G_PARAM_READWRITE),
         g_param_spec_boolean("compact", NULL, NULL, FALSE, G_PARAM_READWRITE),

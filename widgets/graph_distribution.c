@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "widgets/distribution.h"
+#include "widgets/i18n.h"
 
 enum { GAP = 6, CELL_GAP = 24, BINS_PER_STEP = 8, MIN_CELL_LINES = 7, MIN_CELL_DIGITS = 50 };
 
@@ -80,7 +81,7 @@ static int pointed_bin(KyGraph *graph, const KySpread *spread)
 
 static char *describe_percentiles(const KySpread *spread)
 {
-    GString *text = g_string_new(spread->bin_count > 0 ? NULL : "No readings in this stretch");
+    GString *text = g_string_new(spread->bin_count > 0 ? NULL : _("No readings in this stretch"));
     for (int i = 0; spread->bin_count > 0 && i < KY_PERCENTILE_COUNT; i++) {
         g_autofree char *value =
             ky_measure_format_steady(spread->axis.measure, spread->percentiles[i]);
@@ -94,7 +95,7 @@ static char *describe_bin(const KySpread *spread, int bin)
     g_autofree char *low = ky_measure_format_tick(spread->axis.measure, bin_edge(spread, bin));
     g_autofree char *high = ky_measure_format_tick(spread->axis.measure, bin_edge(spread, bin + 1));
     g_autofree char *share = ky_measure_format(KY_MEASURE_PERCENT, 100 * spread->shares[bin]);
-    return g_strdup_printf("%s to %s for %s of the time", low, high, share);
+    return g_strdup_printf(_("%s to %s for %s of the time"), low, high, share);
 }
 
 char *ky_graph_describe_distributions(KyGraph *graph)
@@ -202,7 +203,7 @@ void ky_graph_draw_distributions(KyGraph *graph, KyPaint *paint)
         draw_spread(graph, paint, &g_array_index(graph->spreads, KySpread, i));
     if (graph->spreads->len == graph->plotted->len)
         return;
-    g_autofree char *note = g_strdup_printf("%u more; select one in the legend to see it",
+    g_autofree char *note = g_strdup_printf(_("%u more; select one in the legend to see it"),
                                             graph->plotted->len - graph->spreads->len);
     GdkRectangle box = graph->plot;
     box.y += box.height - GAP;

@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "widgets/i18n.h"
+
 enum { PADDING = 4, GAP = 6 };
 
 static int header_height(KyGraph *graph, KyPaint *paint)
@@ -211,7 +213,7 @@ static void draw_bar_labels(KyGraph *graph, KyPaint *paint)
 
 static void draw_live_button(KyGraph *graph, KyPaint *paint)
 {
-    const char *text = "Paused · Back to live";
+    const char *text = _("Paused · Back to live");
     GdkRectangle box = {.width = ky_paint_text_width(paint, text) + 3 * GAP,
                         .height = paint->line_height + PADDING};
     box.y = MAX(graph->plot.y - box.height - PADDING, 0);

@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "widgets/i18n.h"
+
 enum { GAP = 6, ENTRY_GAP = 16, MAX_LEGEND_ROWS = 3, MAX_NAME_DIGITS = 48, MAX_TOLD_IN_ORDER = 12 };
 
 static void draw_swatch(KyGraph *graph, KyPaint *paint, const KyPlotted *series, GdkRectangle box)
@@ -18,7 +20,7 @@ static int name_width(KyPaint *paint, const KyPlotted *series)
 
 static void draw_remainder(KyPaint *paint, guint count, GdkRectangle box)
 {
-    g_autofree char *text = g_strdup_printf("+%u more", count);
+    g_autofree char *text = g_strdup_printf(_("+%u more"), count);
     ky_paint_text(paint, text, box, 0, paint->dim);
 }
 
@@ -32,14 +34,15 @@ static GdkRectangle flow_legend(KyGraph *graph, KyPaint *paint, int top)
 
     int right = gtk_widget_get_width(paint->widget) - GAP, row_height = paint->line_height + 2;
     int max_rows = CLAMP(gtk_widget_get_height(paint->widget) / 5 / row_height, 1, MAX_LEGEND_ROWS);
-    int x = GAP, row = 0, remainder_width = ky_paint_text_width(paint, "+000 more");
+    g_autofree char *widest = g_strdup_printf(_("+%u more"), 999U);
+    int x = GAP, row = 0, remainder_width = ky_paint_text_width(paint, widest);
     for (guint i = 0; i < count; i++) {
         const KyPlotted *series = ky_graph_plotted(graph, i);
         g_autofree char *scale = ky_graph_describe_plotted_scale(series);
 
         /* The factor is known only after the layout, so its room cannot depend on it. */
         gboolean noted = series->measure != graph->axes[KY_AXIS_LEFT].measure;
-        int note = noted ? ky_paint_text_width(paint, "right axis") + GAP : 0;
+        int note = noted ? ky_paint_text_width(paint, _("right axis")) + GAP : 0;
         int name = name_width(paint, series), width = KY_SWATCH_WIDTH + GAP + name + note;
         if (x > GAP && x + width > right && row + 1 < max_rows) {
             x = GAP;
@@ -134,7 +137,7 @@ static char *describe_value(KyGraph *graph, const KyPlotted *series)
     if (!bucket || bucket->maximum == bucket->minimum || graph->compact)
         return g_steal_pointer(&mean);
     g_autofree char *peak = ky_measure_format_steady(series->measure, bucket->maximum);
-    return g_strdup_printf("%s, peak %s", mean, peak);
+    return g_strdup_printf(_("%s, peak %s"), mean, peak);
 }
 
 typedef struct {

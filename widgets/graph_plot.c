@@ -5,6 +5,7 @@
 
 #include "widgets/curve.h"
 #include "widgets/distribution.h"
+#include "widgets/i18n.h"
 
 enum { MIN_TICK_SPACING = 30, MAX_STEPS = 5, MAX_BAR_WIDTH = 72, PICK_DISTANCE = 8 };
 
@@ -212,7 +213,7 @@ void ky_graph_read_values(KyGraph *graph)
 char *ky_graph_describe_plotted_scale(const KyPlotted *series)
 {
     if (series->axis == KY_AXIS_RIGHT)
-        return g_strdup("right axis");
+        return g_strdup(_("right axis"));
     return series->factor == 1 && !series->has_own_scale ? g_strdup("")
                                                          : g_strdup_printf("×%g", series->factor);
 }

@@ -1,5 +1,6 @@
 #include "widgets/report_view.h"
 
+#include "widgets/i18n.h"
 #include "widgets/input.h"
 #include "widgets/paint.h"
 
@@ -198,7 +199,7 @@ static void snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
     const int height = (int)gtk_adjustment_get_page_size(view->scroll);
     flow(view, &paint, width, top, top + height, draw_line, &paint);
     if (view->groups->len == 0)
-        ky_paint_message(&paint, "No counters to report", (GdkRectangle){0, top, width, height});
+        ky_paint_message(&paint, _("No counters to report"), (GdkRectangle){0, top, width, height});
 }
 
 static void measure(GtkWidget *widget, GtkOrientation orientation, int for_size, int *minimum,
@@ -279,6 +280,6 @@ static void ky_report_view_init(KyReportView *view)
 {
     view->group_names = new_names();
     view->groups = g_ptr_array_new_with_free_func(free_group);
-    ky_input_describe(GTK_WIDGET(view), GTK_ACCESSIBLE_PROPERTY_LABEL, "Report");
+    ky_input_describe(GTK_WIDGET(view), GTK_ACCESSIBLE_PROPERTY_LABEL, _("Report"));
     ky_input_add(GTK_WIDGET(view), gtk_gesture_click_new(), "pressed", G_CALLBACK(on_pressed));
 }

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "widgets/i18n.h"
 #include "widgets/input.h"
 
 static void scrollable_init(GtkScrollableInterface *iface);
@@ -178,7 +179,8 @@ void ky_table_view_set_columns(KyTableView *view, const KyTableViewColumn *colum
     g_array_set_size(view->columns, 0);
     for (guint i = 0; i < count; i++) {
         KyShownColumn column = {.spec = columns[i]};
-        column.spec.title = g_strdup(columns[i].title);
+        column.spec.title = g_strdup(ky_translated(columns[i].title));
+        column.spec.tooltip = ky_translated(columns[i].tooltip);
         g_array_append_val(view->columns, column);
     }
     view->focused_column = MIN(view->focused_column, (int)count - 1);
@@ -261,7 +263,7 @@ static void set_property(GObject *object, guint id, const GValue *value,
         g_free(*text_property(view, id));
         *text_property(view, id) = g_value_dup_string(value);
         gtk_accessible_update_property(GTK_ACCESSIBLE(view), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                       view->title ? view->title : "Table", -1);
+                                       view->title ? view->title : _("Table"), -1);
         refresh(view);
     }
 }
@@ -307,7 +309,7 @@ static void install_properties(GObjectClass *class)
         g_param_spec_object("model", NULL, NULL, KY_TYPE_TABLE_MODEL, G_PARAM_READWRITE),
         g_param_spec_string("title", NULL, NULL, NULL, G_PARAM_READWRITE),
         g_param_spec_string("filter", NULL, NULL, NULL, G_PARAM_READWRITE),
-        g_param_spec_string("empty-text", NULL, NULL, "Nothing to show",
+        g_param_spec_string("empty-text", NULL, NULL, _("Nothing to show"),
                             G_PARAM_READWRITE | G_PARAM_CONSTRUCT),
     };
     for (guint i = 0; i < G_N_ELEMENTS(specs); i++)

@@ -4,6 +4,8 @@
  * The selection stays with its key, and the scroll position stays put, through refreshes,
  * sorting and filtering. While the selected row is absent or filtered out, nothing is selected.
  *
+ * It translates its columns' titles and tooltips, so a static table marks them with N_().
+ *
  * Properties, for GtkBuilder and g_object_set():
  *   model
  *   title        The accessible name

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "widgets/curve.h"
+#include "widgets/i18n.h"
 
 static gboolean is_right_aligned(KyViewCellKind kind)
 {
@@ -195,7 +196,7 @@ static void draw_empty_state(KyTableView *view, KyPaint *paint, GdkRectangle bod
 {
     gboolean filtered =
         view->model && KY_TABLE_MODEL_GET_IFACE(view->model)->get_row_count(view->model) > 0;
-    g_autofree char *text = filtered ? g_strdup_printf("Nothing matches “%s”", view->filter)
+    g_autofree char *text = filtered ? g_strdup_printf(_("Nothing matches “%s”"), view->filter)
                                      : g_strdup(view->empty_text);
     ky_paint_message(paint, text, body);
 }

@@ -5,6 +5,7 @@
 #include "ui/flame_feed.h"
 #include "ui/label.h"
 #include "ui/row_list.h"
+#include "widgets/i18n.h"
 #include "widgets/table_view.h"
 
 enum { NAME, WEIGHT, SHARE, COLUMN_COUNT };
@@ -61,11 +62,11 @@ void ky_calls_view_show_take(KyCallsView *self, KyButterfly *butterfly)
     self->butterfly = butterfly;
 
     g_autofree char *name =
-        ky_displayable(butterfly->function ? butterfly->function : "No stacks in this range");
+        ky_displayable(butterfly->function ? butterfly->function : _("No stacks in this range"));
     g_autoptr(GString) weights = g_string_new(NULL);
     if (butterfly->function) {
-        append_weight(weights, butterfly, "With callees", butterfly->inclusive);
-        append_weight(weights, butterfly, "Itself", butterfly->self);
+        append_weight(weights, butterfly, _("With callees"), butterfly->inclusive);
+        append_weight(weights, butterfly, _("Itself"), butterfly->self);
     }
     gtk_label_set_text(self->name_label, name);
     gtk_widget_set_tooltip_text(GTK_WIDGET(self->name_label), name);
@@ -88,8 +89,8 @@ static KyRowList *set_up_table(KyCallsView *self, KyTableView *table, const char
 {
     const KyTableViewColumn columns[] = {
         [NAME] = {.title = title, .kind = KY_CELL_TEXT, .width_chars = 12, .expand = TRUE},
-        [WEIGHT] = {.title = "Weight", .kind = KY_CELL_NUMBER},
-        [SHARE] = {.title = "Share", .kind = KY_CELL_PERCENT},
+        [WEIGHT] = {.title = _("Weight"), .kind = KY_CELL_NUMBER},
+        [SHARE] = {.title = _("Share"), .kind = KY_CELL_PERCENT},
     };
     KyRowList *list = ky_row_list_new(COLUMN_COUNT);
     ky_table_view_set_columns(table, columns, G_N_ELEMENTS(columns));
@@ -124,6 +125,6 @@ static void ky_calls_view_class_init(KyCallsViewClass *class)
 static void ky_calls_view_init(KyCallsView *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
-    self->callers = set_up_table(self, self->callers_table, "Called by");
-    self->callees = set_up_table(self, self->callees_table, "Calls");
+    self->callers = set_up_table(self, self->callers_table, _("Called by"));
+    self->callees = set_up_table(self, self->callees_table, _("Calls"));
 }

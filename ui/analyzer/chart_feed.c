@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "widgets/i18n.h"
+
 enum { MOST_LOSS_BANDS = 1000 };
 
 static const struct {
@@ -131,10 +133,11 @@ static KyChartSeries convert_lane(const KyLane *lane, GPtrArray *memory)
     KyChartItem *items = borrow(memory, lane->spans.count, sizeof *items);
     for (gsize i = 0; i < lane->spans.count; i++) {
         const KyLaneSpan *span = &lane->spans.items[i];
-        items[i] = (KyChartItem){.start_ns = span->from_ns,
-                                 .end_ns = span->to_ns,
-                                 .state = states[span->state],
-                                 .text = span->table_row == KY_NONE ? "several, mostly so" : NULL};
+        items[i] =
+            (KyChartItem){.start_ns = span->from_ns,
+                          .end_ns = span->to_ns,
+                          .state = states[span->state],
+                          .text = span->table_row == KY_NONE ? _("several, mostly so") : NULL};
     }
     return (KyChartSeries){.name = lane->name, .items = items, .item_count = lane->spans.count};
 }
@@ -153,7 +156,9 @@ void ky_chart_feed_lanes(KyChart *chart, const KyLanes *lanes)
     }
     g_autofree char *note = lanes->left_out_lane_count == 0
                                 ? NULL
-                                : g_strdup_printf("%u quieter threads are left out.",
+                                : g_strdup_printf(KY_PLURAL("%u quieter thread is left out.",
+                                                            "%u quieter threads are left out.",
+                                                            lanes->left_out_lane_count),
                                                   (guint)lanes->left_out_lane_count);
     ky_chart_set_data(chart, &(KyChartData){.kind = KY_CHART_THREADS,
                                             .range = {lanes->range.from_ns, lanes->range.to_ns},
@@ -179,7 +184,7 @@ void ky_chart_feed_losses(KyChart *chart, const KyTrace *trace)
         if (places[slot] == 0) {
             bands[count] =
                 (KyChartWarning){loss->from_ns, loss->to_ns,
-                                 loss->cause == KY_LOSS_GAP ? "Not recorded" : "Events lost"};
+                                 loss->cause == KY_LOSS_GAP ? _("Not recorded") : _("Events lost")};
             places[slot] = ++count;
         }
         KyChartWarning *band = &bands[places[slot] - 1];

@@ -4,6 +4,7 @@
 #include "ui/findings/finding_row.h"
 #include "view/catalogue.h"
 #include "view/check.h"
+#include "widgets/i18n.h"
 
 static const KyQueryColumn *first_graphed(const KyPanelView *view)
 {
@@ -85,7 +86,7 @@ static bool init_view(KyPanelView *view, const KyFinding *finding, KyError *erro
     view->graphed_count = preset.graphed_count;
     view->plot = preset.plot;
     ky_panel_view_clear(&preset);
-    view->title = ky_strdup_printf("%s: Evidence", family);
+    view->title = ky_strdup_printf(_("%s: Evidence"), ky_translated(family));
     return ky_view_check(view, error);
 }
 

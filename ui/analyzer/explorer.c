@@ -3,6 +3,7 @@
 #include "ui/analyzer/chart_feed.h"
 #include "ui/analyzer/question.h"
 #include "ui/job.h"
+#include "widgets/i18n.h"
 
 enum { THUMBNAIL_HEIGHT = 34, THUMBNAIL_BUCKETS = 200, THUMBNAIL_SERIES = 5 };
 
@@ -131,10 +132,10 @@ static void on_heading_clicked(Item *item, int press_count)
 static void add_heading(KyExplorer *self, KyCategory category)
 {
     GtkWidget *box = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 4);
-    Item *item = add_item(self, box, category, ky_category_title(category));
+    Item *item = add_item(self, box, category, ky_translated(ky_category_title(category)));
     item->arrow = gtk_image_new();
     gtk_box_append(GTK_BOX(box), item->arrow);
-    gtk_box_append(GTK_BOX(box), new_label(ky_category_title(category), "heading"));
+    gtk_box_append(GTK_BOX(box), new_label(ky_translated(ky_category_title(category)), "heading"));
     gtk_list_box_row_set_selectable(GTK_LIST_BOX_ROW(item->row), FALSE);
     GtkGesture *click = gtk_gesture_click_new();
     g_signal_connect_swapped(click, "released", G_CALLBACK(on_heading_clicked), item);
@@ -143,7 +144,8 @@ static void add_heading(KyExplorer *self, KyCategory category)
 
 static void add_graph(KyExplorer *self, const KyGraphEntry *graph, KyTimeline *timeline)
 {
-    g_autofree char *name = g_strdup_printf("%s: %s", graph->title, graph->preset);
+    g_autofree char *name =
+        g_strdup_printf("%s: %s", ky_translated(graph->title), ky_translated(graph->preset));
     GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 1);
     Item *item = add_item(self, box, graph->category, name);
     item->graph = graph;
@@ -153,8 +155,8 @@ static void add_graph(KyExplorer *self, const KyGraphEntry *graph, KyTimeline *t
     gtk_widget_add_css_class(GTK_WIDGET(item->thumbnail), "thumbnail");
     gtk_widget_add_css_class(item->row, "graph");
     gtk_widget_set_tooltip_text(item->row, name);
-    gtk_box_append(GTK_BOX(box), new_label(graph->title, "family"));
-    gtk_box_append(GTK_BOX(box), new_label(graph->preset, "preset"));
+    gtk_box_append(GTK_BOX(box), new_label(ky_translated(graph->title), "family"));
+    gtk_box_append(GTK_BOX(box), new_label(ky_translated(graph->preset), "preset"));
     gtk_box_append(GTK_BOX(box), GTK_WIDGET(item->thumbnail));
 
     GtkDragSource *drag = gtk_drag_source_new();
@@ -247,7 +249,7 @@ static void ky_explorer_init(KyExplorer *self)
     gtk_widget_add_css_class(GTK_WIDGET(self->list), "navigation-sidebar");
     gtk_widget_add_css_class(GTK_WIDGET(self->list), "explorer");
     gtk_accessible_update_property(GTK_ACCESSIBLE(self->list), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                   "Graph Explorer", -1);
+                                   _("Graph Explorer"), -1);
     g_signal_connect_swapped(self->list, "row-activated", G_CALLBACK(on_row_activated), self);
     GtkWidget *viewport =
         g_object_new(GTK_TYPE_VIEWPORT, "child", self->list, "scroll-to-focus", TRUE, NULL);

@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "view/text_out.h"
+#include "widgets/i18n.h"
 
 typedef enum { OWN, SELF, SHARE, LEGEND } Content;
 
@@ -135,7 +136,7 @@ static KyPivotColumn describe_own(const KyOutline *outline, size_t shown, GStrin
     KyPivotColumn described = {
         .id = column.name,
         .aggregate = is_grouped && !g_str_equal(column.name, "count")
-                         ? ky_aggregate_name(column.aggregate)
+                         ? ky_translated(ky_aggregate_name(column.aggregate))
                          : NULL,
         .role = roles[column.zone],
         .sort = column.order == KY_ORDER_RISING    ? KY_PIVOT_RISING
@@ -149,7 +150,7 @@ static KyPivotColumn describe_own(const KyOutline *outline, size_t shown, GStrin
     KyText title = {0};
     column.aggregate = KY_AGGREGATE_DEFAULT;
     ky_column_title(&column, &title);
-    described.title = g_string_chunk_insert(titles, ky_text_string(&title));
+    described.title = g_string_chunk_insert(titles, ky_translated(ky_text_string(&title)));
     ky_text_clear(&title);
     return described;
 }
@@ -157,9 +158,9 @@ static KyPivotColumn describe_own(const KyOutline *outline, size_t shown, GStrin
 static void set_columns(KyOutlineModel *self)
 {
     static const KyPivotColumn added[] = {
-        [SELF] = {"(self)", "Self", .role = KY_PIVOT_ROLE_DATA, .align_right = TRUE},
-        [SHARE] = {"(share)", "% of Total", .role = KY_PIVOT_ROLE_DATA, .align_right = TRUE},
-        [LEGEND] = {"(legend)", "Legend", .role = KY_PIVOT_ROLE_LEGEND},
+        [SELF] = {"(self)", N_("Self"), .role = KY_PIVOT_ROLE_DATA, .align_right = TRUE},
+        [SHARE] = {"(share)", N_("% of Total"), .role = KY_PIVOT_ROLE_DATA, .align_right = TRUE},
+        [LEGEND] = {"(legend)", N_("Legend"), .role = KY_PIVOT_ROLE_LEGEND},
     };
     const KyOutline *outline = ky_outline_model_get_outline(self);
     self->columns.count = 0;
@@ -173,6 +174,7 @@ static void set_columns(KyOutlineModel *self)
         const Column *column = &self->columns.items[i];
         if (column->content != OWN) {
             columns[i] = added[column->content];
+            columns[i].title = ky_translated(columns[i].title);
             continue;
         }
         columns[i] = describe_own(outline, column->shown, titles);

@@ -3,6 +3,7 @@
 #include "ui/application.h"
 #include "ui/label.h"
 #include "ui/menus.h"
+#include "widgets/i18n.h"
 
 enum { MESSAGE_SECONDS = 8 };
 enum { LEAST_HEIGHT = 120, ONE_PART_HEIGHT = 190, TWO_PARTS_HEIGHT = 300 };
@@ -29,12 +30,24 @@ static char *describe_form(const KyPanelView *view)
     return g_string_free(form, FALSE);
 }
 
+/* A view keeps a preset's title in English, as FAMILY: PRESET, since profiles store it. */
+static char *translate_title(const char *title)
+{
+    g_auto(GStrv) halves = g_strsplit(title, ": ", 2);
+    g_autofree char *whole =
+        g_strv_length(halves) == 2
+            ? g_strdup_printf("%s: %s", ky_translated(halves[0]), ky_translated(halves[1]))
+            : g_strdup(title);
+    return ky_displayable(whole);
+}
+
 static void lay_out(KyPanel *self)
 {
     const KyPanelParts parts = shown_parts(self);
-    g_autofree char *name = ky_displayable(self->view.title), *form = describe_form(&self->view);
-    g_autofree char *title =
-        g_strconcat(name, g_str_equal(form, self->titled_form) ? "" : " (changed)", NULL);
+    g_autofree char *name = translate_title(self->view.title), *form = describe_form(&self->view);
+    g_autofree char *title = g_str_equal(form, self->titled_form)
+                                 ? g_strdup(name)
+                                 : g_strdup_printf(_("%s (changed)"), name);
     gtk_label_set_text(self->title_label, title);
     ky_chart_set_title(self->chart, title);
     ky_flame_graph_set_title(self->flame_graph, title);

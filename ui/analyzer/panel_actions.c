@@ -1,6 +1,7 @@
 /* The actions of the group "panel", but for those of presets. */
 #include "ui/analyzer/panel_private.h"
 #include "view/check.h"
+#include "widgets/i18n.h"
 
 static int number_in(GVariant *parameter)
 {
@@ -117,7 +118,7 @@ static gboolean take_selected(KyPanel *self, KyRowPaths *paths)
 {
     *paths = (KyRowPaths){0};
     if (!ky_panel_list_selected(self, paths))
-        ky_panel_say(self, "Too many rows are selected. Select their group, or at most 2,000.");
+        ky_panel_say(self, _("Too many rows are selected. Select their group, or at most 2,000."));
     return paths->count > 0;
 }
 

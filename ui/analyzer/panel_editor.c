@@ -4,6 +4,7 @@
 #include "ui/label.h"
 #include "view/check.h"
 #include "view/text_out.h"
+#include "widgets/i18n.h"
 #include "widgets/input.h"
 
 typedef struct {
@@ -76,7 +77,8 @@ static void list_condition(Editor *editor, const KyFilter *filter)
         g_strjoin(" ", filter->column, operators[filter->op], filter->value, NULL);
     g_autofree char *shown = ky_displayable(text);
     GtkWidget *row = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6);
-    GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "label", "Remove", "has-frame", FALSE, NULL);
+    GtkWidget *button =
+        g_object_new(GTK_TYPE_BUTTON, "label", _("Remove"), "has-frame", FALSE, NULL);
     g_signal_connect(button, "clicked", G_CALLBACK(remove_condition), editor);
     gtk_box_append(GTK_BOX(row),
                    g_object_new(GTK_TYPE_LABEL, "label", shown, "xalign", 0.0, "hexpand", TRUE,

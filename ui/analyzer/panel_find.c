@@ -1,5 +1,6 @@
 /* Finding text: in the flame graph if the panel shows one, and else in the table. */
 #include "ui/analyzer/panel_private.h"
+#include "widgets/i18n.h"
 
 typedef struct {
     KyAnswer *answer;
@@ -10,7 +11,7 @@ typedef struct {
 static void show_outcome(KyPanel *self, gboolean has_found)
 {
     (has_found ? gtk_widget_remove_css_class : gtk_widget_add_css_class)(self->find_entry, "error");
-    ky_panel_say(self, has_found ? "" : "Nothing in this range has that text.");
+    ky_panel_say(self, has_found ? "" : _("Nothing in this range has that text."));
 }
 
 static void search(gpointer data, const KyCancel *cancel)
@@ -54,7 +55,7 @@ void ky_panel_find(KyPanel *self, gboolean is_backward)
         return;
     }
     if (self->view.layout == KY_LAYOUT_GRAPH) {
-        ky_panel_say(self, "Show the table to search it.");
+        ky_panel_say(self, _("Show the table to search it."));
         return;
     }
     self->finds_backward = is_backward;

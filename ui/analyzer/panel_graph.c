@@ -3,6 +3,7 @@
 #include "ui/flame_feed.h"
 #include "view/check.h"
 #include "view/columns.h"
+#include "widgets/i18n.h"
 
 typedef struct {
     KyQuestion question, overlay_question; /* the second has no source without an overlay */
@@ -109,9 +110,10 @@ static void show(gpointer panel, gpointer data)
     gtk_stack_set_visible_child_name(self->graphs, self->flame          ? "flame"
                                                    : drawing->butterfly ? "calls"
                                                                         : "chart");
-    ky_chart_set_empty_text(self->chart, self->view.has_chosen_series && !self->view.series.count
-                                             ? "No series is on. Turn one on in the Legend column."
-                                             : "Nothing in this range");
+    ky_chart_set_empty_text(self->chart,
+                            self->view.has_chosen_series && !self->view.series.count
+                                ? _("No series is on. Turn one on in the Legend column.")
+                                : _("Nothing in this range"));
     if (self->plot) {
         ky_panel_draw_plot(self);
     } else if (self->lanes) {
@@ -211,7 +213,7 @@ void ky_panel_set_up_graph(KyPanel *self)
     gtk_stack_add_named(self->graphs, GTK_WIDGET(self->chart), "chart");
     gtk_stack_set_visible_child_name(self->graphs, "chart");
     ky_chart_feed_losses(self->chart, ky_document_get_trace(self->document));
-    ky_flame_graph_set_empty_text(self->flame_graph, "No stacks in this range");
+    ky_flame_graph_set_empty_text(self->flame_graph, _("No stacks in this range"));
 
     const struct {
         gpointer widget;

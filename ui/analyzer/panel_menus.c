@@ -3,6 +3,7 @@
 #include "ui/analyzer/panel_private.h"
 #include "ui/menus.h"
 #include "view/check.h"
+#include "widgets/i18n.h"
 
 static void add_choice(GMenu *menu, const char *label, const char *action, int choice)
 {
@@ -11,10 +12,10 @@ static void add_choice(GMenu *menu, const char *label, const char *action, int c
 
 static void add_plots(KyPanel *self, GMenu *menu)
 {
-    GMenu *plots = ky_menu_add_submenu(menu, "_Graph Type");
+    GMenu *plots = ky_menu_add_submenu(menu, _("_Graph Type"));
     for (KyPlot plot = 0; plot < KY_PLOT_COUNT; plot++) {
         if (ky_view_suits_plot(&self->view, self->schema, plot))
-            add_choice(plots, ky_plot_title(plot), "panel.plot", (int)plot);
+            add_choice(plots, ky_translated(ky_plot_title(plot)), "panel.plot", (int)plot);
     }
 }
 
@@ -25,8 +26,8 @@ static gboolean is_over_time(KyPlot plot)
 
 static void add_overlays(KyPanel *self, GMenu *menu)
 {
-    GMenu *overlays = ky_menu_add_submenu(menu, "_Overlay Graph");
-    ky_menu_add(overlays, "None", "panel.overlay", g_variant_new_string(""));
+    GMenu *overlays = ky_menu_add_submenu(menu, _("_Overlay Graph"));
+    ky_menu_add(overlays, _("None"), "panel.overlay", g_variant_new_string(""));
     GMenu *family = NULL;
     const char *family_title = "";
     const KyGraphEntry *graph;
@@ -35,8 +36,9 @@ static void add_overlays(KyPanel *self, GMenu *menu)
             !ky_document_offers(self->document, graph))
             continue;
         if (!g_str_equal(family_title, graph->title))
-            family = ky_menu_add_submenu(overlays, family_title = graph->title);
-        ky_menu_add(family, graph->preset, "panel.overlay", g_variant_new_string(graph->id));
+            family = ky_menu_add_submenu(overlays, ky_translated(family_title = graph->title));
+        ky_menu_add(family, ky_translated(graph->preset), "panel.overlay",
+                    g_variant_new_string(graph->id));
     }
 }
 
@@ -49,7 +51,7 @@ static void add_graph_section(KyPanel *self, GMenu *menu)
     const KyGraphEntry *graph;
     for (size_t i = 0; (graph = ky_catalogue_preset_at(self->schema->name, i)); i++) {
         if (graph->plot == KY_PLOT_POINTS && self->view.plot != KY_PLOT_POINTS) {
-            ky_menu_add(section, "_Detail Graph", "panel.add-graph",
+            ky_menu_add(section, _("_Detail Graph"), "panel.add-graph",
                         g_variant_new_string(graph->id));
             break;
         }
@@ -59,7 +61,7 @@ static void add_graph_section(KyPanel *self, GMenu *menu)
 static void add_shapes(KyPanel *self, GMenu *menu)
 {
     if (self->view.query.keys.count > 0)
-        g_menu_append_submenu(menu, "S_hape", ky_analyzer_menu("shapes"));
+        g_menu_append_submenu(menu, _("S_hape"), ky_analyzer_menu("shapes"));
 }
 
 static void pop_up(KyPanel *self, GMenu *menu, gpointer widget, double x, double y)
@@ -75,9 +77,9 @@ static void add_series_section(KyPanel *self, GMenu *menu, int index)
         return;
     const guint64 key = self->plot->series.items[index].key;
     GMenu *section = ky_menu_add_section(menu, NULL);
-    ky_menu_add(section, "Di_sable This Series", "panel.pick-series",
+    ky_menu_add(section, _("Di_sable This Series"), "panel.pick-series",
                 g_variant_new("(tb)", key, FALSE));
-    ky_menu_add(section, "Disable _All Others", "panel.pick-series",
+    ky_menu_add(section, _("Disable _All Others"), "panel.pick-series",
                 g_variant_new("(tb)", key, TRUE));
 }
 
@@ -105,22 +107,23 @@ void ky_panel_show_row_menu(KyPanel *self, int row G_GNUC_UNUSED, int column G_G
 static void add_column_sections(KyPanel *self, GMenu *menu)
 {
     static const char *const aggregate_titles[] = {
-        [KY_AGGREGATE_SUM] = "Sum",     [KY_AGGREGATE_MIN] = "Minimum",
-        [KY_AGGREGATE_MAX] = "Maximum", [KY_AGGREGATE_AVG] = "Average",
-        [KY_AGGREGATE_COUNT] = "Count",
+        [KY_AGGREGATE_SUM] = N_("Sum"),     [KY_AGGREGATE_MIN] = N_("Minimum"),
+        [KY_AGGREGATE_MAX] = N_("Maximum"), [KY_AGGREGATE_AVG] = N_("Average"),
+        [KY_AGGREGATE_COUNT] = N_("Count"),
     };
     g_menu_append_section(menu, NULL, ky_analyzer_menu("column"));
     GMenu *section = ky_menu_add_section(menu, NULL), *aggregates = NULL;
     for (KyAggregate aggregate = KY_AGGREGATE_SUM; aggregate <= KY_AGGREGATE_COUNT; aggregate++) {
         if (!ky_view_can_aggregate(&self->view, self->schema, self->menu_column, aggregate))
             continue;
-        aggregates = aggregates ? aggregates : ky_menu_add_submenu(section, "_Aggregation");
-        add_choice(aggregates, aggregate_titles[aggregate], "panel.aggregate", (int)aggregate);
+        aggregates = aggregates ? aggregates : ky_menu_add_submenu(section, _("_Aggregation"));
+        add_choice(aggregates, ky_translated(aggregate_titles[aggregate]), "panel.aggregate",
+                   (int)aggregate);
     }
-    add_choice(section, "_Freeze Up to Here", "panel.freeze", (int)self->menu_column + 1);
+    add_choice(section, _("_Freeze Up to Here"), "panel.freeze", (int)self->menu_column + 1);
     if (self->view.frozen_count > 0)
-        add_choice(section, "_Unfreeze", "panel.freeze", 0);
-    g_menu_append(section, "H_ide Column", "panel.hide-column");
+        add_choice(section, _("_Unfreeze"), "panel.freeze", 0);
+    g_menu_append(section, _("H_ide Column"), "panel.hide-column");
 }
 
 void ky_panel_show_header_menu(KyPanel *self, int column, int x, int y)
@@ -132,7 +135,7 @@ void ky_panel_show_header_menu(KyPanel *self, int column, int x, int y)
     if (self->menu_column != SIZE_MAX)
         add_column_sections(self, menu);
     GMenu *section = ky_menu_add_section(menu, NULL);
-    g_menu_append(section, "_Columns and Filters…", "panel.edit");
+    g_menu_append(section, _("_Columns and Filters…"), "panel.edit");
     add_shapes(self, section);
     pop_up(self, menu, self->table, x, y);
 }
@@ -143,9 +146,9 @@ static void fill_panel_menu(GtkMenuButton *button, gpointer panel)
     g_autoptr(GMenu) menu = g_menu_new();
     add_graph_section(self, menu);
     GMenu *section = ky_menu_add_section(menu, NULL);
-    g_menu_append_submenu(section, "_Layout", ky_analyzer_menu("layouts"));
+    g_menu_append_submenu(section, _("_Layout"), ky_analyzer_menu("layouts"));
     add_shapes(self, section);
-    g_menu_append(section, "Columns and F_ilters…", "panel.edit");
+    g_menu_append(section, _("Columns and F_ilters…"), "panel.edit");
     g_menu_append_section(menu, NULL, ky_analyzer_menu("output"));
     g_menu_append_section(menu, NULL, ky_analyzer_menu("panel"));
     gtk_menu_button_set_menu_model(button, G_MENU_MODEL(menu));

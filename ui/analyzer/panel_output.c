@@ -3,6 +3,7 @@
 #include "ui/chooser.h"
 #include "ui/failure_dialog.h"
 #include "view/text_out.h"
+#include "widgets/i18n.h"
 
 enum { MOST_COPIED_ROWS = 50000 };
 
@@ -10,7 +11,7 @@ void ky_panel_copy(KyPanel *self)
 {
     const KyOutline *outline = ky_outline_model_get_outline(self->model);
     if (self->view.layout == KY_LAYOUT_GRAPH) {
-        ky_panel_say(self, "Show the table to copy it.");
+        ky_panel_say(self, _("Show the table to copy it."));
         return;
     }
     if (!outline)
@@ -20,7 +21,7 @@ void ky_panel_copy(KyPanel *self)
         gtk_bitset_add_range(selection, 0, (guint)ky_outline_row_count(outline));
     const gsize count = gtk_bitset_get_size(selection);
     if (count > MOST_COPIED_ROWS) {
-        ky_panel_say(self, "More than 50,000 rows are too many to copy. Export them to CSV.");
+        ky_panel_say(self, _("More than 50,000 rows are too many to copy. Export them to CSV."));
         return;
     }
     g_autofree size_t *rows = ky_alloc(count, sizeof *rows);
@@ -55,11 +56,11 @@ static void write_file(gpointer data, const KyCancel *cancel)
 static void tell(gpointer panel, gpointer data)
 {
     const Export *export = data;
-    g_autofree char *message = g_strconcat("Exported to ", export->path, NULL);
+    g_autofree char *message = g_strdup_printf(_("Exported to %s"), export->path);
     if (export->is_written)
         ky_panel_say(panel, message);
     else
-        ky_failure_dialog_show("Nothing was exported", export->question.error.message);
+        ky_failure_dialog_show(_("Nothing was exported"), export->question.error.message);
     ky_panel_show_activity(panel);
     ky_panel_update_actions(panel);
 }
@@ -86,6 +87,6 @@ static void export_to(gpointer panel, const char *path)
 void ky_panel_export(KyPanel *self)
 {
     g_autofree char *name = g_strconcat(self->schema->name, ".csv", NULL);
-    ky_choose_file(self, "Export the Table", ky_document_get_folder(self->document), name,
+    ky_choose_file(self, _("Export the Table"), ky_document_get_folder(self->document), name,
                    export_to);
 }

@@ -5,6 +5,7 @@
 #include "ui/label.h"
 #include "ui/menus.h"
 #include "view/check.h"
+#include "widgets/i18n.h"
 
 /* A preset changes what is shown of the rows, and not which of them the user has picked. */
 static void apply(KyPanel *self, KyPanelView *view)
@@ -78,9 +79,9 @@ static void list_own(gpointer panel, gpointer data)
     KyPanel *self = panel;
     Errand *errand = data;
     if (!errand->is_done && (errand->saved_name || errand->deleted_name))
-        ky_failure_dialog_show("Your presets were not changed", errand->error.message);
+        ky_failure_dialog_show(_("Your presets were not changed"), errand->error.message);
     else if (!errand->is_done)
-        ky_document_report(self->document, "Presets", errand->error.message);
+        ky_document_report(self->document, _("Presets"), errand->error.message);
     if (!errand->is_done)
         return;
     ky_user_presets_clear(&self->own_presets);
@@ -136,7 +137,7 @@ static void ask_for_name(GSimpleAction *action G_GNUC_UNUSED, GVariant *paramete
 {
     KyPanel *self = panel;
     GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 6);
-    GtkWidget *label = gtk_label_new_with_mnemonic("_Name this preset, and press Enter");
+    GtkWidget *label = gtk_label_new_with_mnemonic(_("_Name this preset, and press Enter"));
     GtkWidget *entry = g_object_new(GTK_TYPE_ENTRY, "width-chars", 32, "max-length", 100, NULL);
     gtk_label_set_mnemonic_widget(GTK_LABEL(label), entry);
     gtk_box_append(GTK_BOX(box), label);
@@ -156,14 +157,15 @@ static void fill_menu(GtkMenuButton *button, gpointer panel)
     const KyGraphEntry *graph;
     for (size_t i = 0; (graph = ky_catalogue_preset_at(self->schema->name, i)); i++) {
         if (!g_str_equal(title, graph->title))
-            section = ky_menu_add_section(menu, title = graph->title);
-        ky_menu_add(section, graph->preset, "panel.preset", g_variant_new_string(graph->id));
+            section = ky_menu_add_section(menu, ky_translated(title = graph->title));
+        ky_menu_add(section, ky_translated(graph->preset), "panel.preset",
+                    g_variant_new_string(graph->id));
     }
     add_own(ky_menu_add_section(menu, NULL), &self->own_presets, "panel.own-preset");
     section = ky_menu_add_section(menu, NULL);
-    g_menu_append(section, "_Save as Preset…", "panel.save-preset");
+    g_menu_append(section, _("_Save as Preset…"), "panel.save-preset");
     if (self->own_presets.count > 0)
-        add_own(ky_menu_add_submenu(section, "_Delete Preset"), &self->own_presets,
+        add_own(ky_menu_add_submenu(section, _("_Delete Preset")), &self->own_presets,
                 "panel.delete-preset");
     gtk_menu_button_set_menu_model(button, G_MENU_MODEL(menu));
 }

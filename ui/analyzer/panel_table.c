@@ -2,6 +2,7 @@
 #include "ui/analyzer/evidence.h"
 #include "ui/analyzer/panel_private.h"
 #include "view/check.h"
+#include "widgets/i18n.h"
 
 typedef struct {
     KyQuestion question;
@@ -42,7 +43,7 @@ static void show_table(gpointer panel, gpointer data)
     g_autofree char *failure =
         tabulation->answer ? NULL : ky_panel_sentence(tabulation->question.error.message);
     ky_job_cancel(&self->members_job);
-    g_object_set(self->table, "empty-text", failure ? failure : "No rows in this range", NULL);
+    g_object_set(self->table, "empty-text", failure ? failure : _("No rows in this range"), NULL);
     if (failure)
         ky_document_report(self->document, self->view.title, failure);
     ky_outline_model_set_answer(self->model, tabulation->answer);
@@ -66,7 +67,7 @@ void ky_panel_compute_table(KyPanel *self)
     Tabulation *tabulation = g_new0(Tabulation, 1);
     ky_panel_ask(self, &tabulation->question);
     if (!ky_outline_model_get_answer(self->model))
-        g_object_set(self->table, "empty-text", "Computing…", NULL);
+        g_object_set(self->table, "empty-text", _("Computing…"), NULL);
     ky_job_start(&self->table_job, &kind, self, tabulation);
 }
 
@@ -186,7 +187,7 @@ static void on_move_requested(KyPanel *self, int column, int position, int role)
     ky_outline_model_get_shown(self->model, column, &is_own);
     const size_t shown = ky_panel_column_behind(self, column);
     if (!is_own || shown == SIZE_MAX) {
-        ky_panel_say(self, "This column follows from the weight, and stays where it is.");
+        ky_panel_say(self, _("This column follows from the weight, and stays where it is."));
         return;
     }
     const KyZone zone = role == KY_PIVOT_ROLE_KEY    ? KY_ZONE_KEYS

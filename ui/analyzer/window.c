@@ -7,6 +7,7 @@
 #include "ui/label.h"
 #include "ui/recent_traces.h"
 #include "ui/system_window.h"
+#include "widgets/i18n.h"
 
 G_DEFINE_FINAL_TYPE(KyAnalyzerWindow, ky_analyzer_window, GTK_TYPE_APPLICATION_WINDOW)
 
@@ -26,9 +27,14 @@ void ky_analyzer_warn(KyAnalyzerWindow *self, const char *title, const KyStrings
         if (i < MOST_IN_BANNER)
             g_string_append_printf(details, "%s%s", i > 0 ? "\n" : "", sentence);
     }
-    if (sentences->count > MOST_IN_BANNER)
-        g_string_append_printf(details, "\n%u more are in the Diagnostic Console.",
-                               (guint)sentences->count - MOST_IN_BANNER);
+    if (sentences->count > MOST_IN_BANNER) {
+        const guint rest = (guint)sentences->count - MOST_IN_BANNER;
+        g_string_append_c(details, '\n');
+        g_string_append_printf(details,
+                               KY_PLURAL("%u more is in the Diagnostic Console.",
+                                         "%u more are in the Diagnostic Console.", rest),
+                               rest);
+    }
     if (sentences->count > 0)
         ky_banner_show(self->banner, KY_BANNER_CAUTION, title, details->str, NULL);
 }
@@ -52,7 +58,8 @@ static void count_problems(KyAnalyzerWindow *self)
 {
     guint count = 0;
     g_object_get(self->console, "problem-count", &count, NULL);
-    g_autofree char *label = g_strdup_printf(count > 0 ? "Diagnostics (%u)" : "Diagnostics", count);
+    g_autofree char *label =
+        g_strdup_printf(count > 0 ? _("Diagnostics (%u)") : _("Diagnostics"), count);
     gtk_button_set_label(self->console_button, label);
 }
 

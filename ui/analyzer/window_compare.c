@@ -3,6 +3,7 @@
 #include "ui/analyzer/window_private.h"
 #include "ui/chooser.h"
 #include "ui/findings/finding_row.h"
+#include "widgets/i18n.h"
 
 static KySide *new_side(KyAnalyzerWindow *self, KyTimeRange range)
 {
@@ -13,8 +14,8 @@ static void add_comparison(KyAnalyzerWindow *self, KySide *before, KySide *after
 {
     KyComparePage *page = ky_compare_page_new(self->document, before, after);
     g_autofree char *title = ++self->comparison_count > 1
-                                 ? g_strdup_printf("Comparison %u", self->comparison_count)
-                                 : g_strdup("Comparison");
+                                 ? g_strdup_printf(_("Comparison %u"), self->comparison_count)
+                                 : g_strdup(_("Comparison"));
     gtk_window_set_focus(GTK_WINDOW(self), NULL); /* or it would pass through the first entry */
     ky_analyzer_add_page(self, GTK_WIDGET(page), title);
     ky_analyzer_bring_to_front(self, page);
@@ -32,7 +33,7 @@ static void choose_file(GSimpleAction *action G_GNUC_UNUSED, GVariant *parameter
                         gpointer window)
 {
     KyAnalyzerWindow *self = window;
-    ky_choose_file(self, "Compare with a Trace or a Counter Log",
+    ky_choose_file(self, _("Compare with a Trace or a Counter Log"),
                    ky_document_get_folder(self->document), NULL, compare_with);
 }
 
@@ -53,9 +54,10 @@ void ky_analyzer_update_compare_actions(KyAnalyzerWindow *self)
     ky_analyzer_enable(self, "forget-baseline", has_baseline);
     ky_analyzer_enable(self, "compare-selection", has_selection && has_baseline);
     g_autofree char *stretch = ky_stretch_text(self->baseline.from_ns, self->baseline.to_ns, 0);
-    g_autofree char *label = g_strdup_printf(has_selection ? "Compare with the Baseline, %s"
-                                                           : "Baseline %s: select another stretch",
-                                             stretch);
+    g_autofree char *label =
+        g_strdup_printf(has_selection ? _("Compare with the Baseline, %s")
+                                      : _("Baseline %s: select another stretch"),
+                        stretch);
     gtk_button_set_label(self->baseline_button, label);
     gtk_widget_set_visible(GTK_WIDGET(self->baseline_button), has_baseline && self->shows_timeline);
 }

@@ -6,6 +6,7 @@
 #include "ui/folders.h"
 #include "ui/label.h"
 #include "ui/recent_traces.h"
+#include "widgets/i18n.h"
 
 KyLease *ky_lease_new(const char *path)
 {
@@ -52,7 +53,7 @@ static void copy_file(gpointer data, const KyCancel *cancel G_GNUC_UNUSED)
     if (g_file_copy(from, to, G_FILE_COPY_NONE, NULL, NULL, NULL, &error))
         copy->is_done = ky_path_replace(draft, copy->path, &copy->error);
     else
-        ky_error_set(&copy->error, KY_ERROR_SYSTEM, "cannot write %s: %s", copy->path,
+        ky_error_set(&copy->error, KY_ERROR_SYSTEM, _("cannot write %s: %s"), copy->path,
                      error->message);
     ky_path_remove(draft);
     free(draft);
@@ -64,12 +65,12 @@ static void tell(gpointer unused G_GNUC_UNUSED, gpointer data)
     g_autoptr(KyAnalyzerWindow) self = g_weak_ref_get(&copy->window);
     g_autofree char *path = ky_displayable(copy->path);
     if (!copy->is_done) {
-        ky_failure_dialog_show("Nothing was saved", copy->error.message);
+        ky_failure_dialog_show(_("Nothing was saved"), copy->error.message);
         return;
     }
     ky_recent_traces_note(copy->path);
     if (self && gtk_widget_get_realized(GTK_WIDGET(self)))
-        ky_banner_show(self->banner, KY_BANNER_SUCCESS, "A copy is saved", path, NULL);
+        ky_banner_show(self->banner, KY_BANNER_SUCCESS, _("A copy is saved"), path, NULL);
 }
 
 static void clear(gpointer data)
@@ -100,7 +101,7 @@ static void choose(GSimpleAction *action G_GNUC_UNUSED, GVariant *parameter G_GN
     KyAnalyzerWindow *self = window;
     g_autofree char *folder = ky_analyzer_folder(self);
     g_autofree char *name = g_filename_display_basename(self->path);
-    ky_choose_file(self, "Save a Copy of the Trace", folder, name, save_to);
+    ky_choose_file(self, _("Save a Copy of the Trace"), folder, name, save_to);
 }
 
 void ky_analyzer_set_up_file(KyAnalyzerWindow *self)

@@ -3,6 +3,7 @@
 #include "ui/analyzer/window_private.h"
 #include "ui/failure_dialog.h"
 #include "ui/findings/finding_row.h"
+#include "widgets/i18n.h"
 
 #define EVIDENCE_KEY "kymo-evidence"
 #define MOST_OF_THE_VIEW 0.8
@@ -31,12 +32,13 @@ static void show_findings(gpointer window, gpointer data)
     KyAnalyzerWindow *self = window;
     Explanation *explanation = data;
     const guint count = (guint)explanation->findings.count;
-    g_autofree char *title = g_strdup_printf(count > 1 ? "%u Findings" : "Findings", count);
+    g_autofree char *title = g_strdup_printf(
+        count > 1 ? KY_PLURAL("%u Finding", "%u Findings", count) : _("Findings"), count);
     gtk_label_set_text(self->findings_label, title);
     ky_analyzer_enable(self, "evidence", count > 0);
     ky_findings_view_set_empty_text(self->findings, self->explains_part
-                                                        ? "Nothing stands out in this stretch."
-                                                        : "Nothing stands out in this trace.");
+                                                        ? _("Nothing stands out in this stretch.")
+                                                        : _("Nothing stands out in this trace."));
     ky_findings_view_set_take(self->findings, &explanation->findings, explanation->blind_spots);
     if (self->findings_await_focus)
         ky_findings_view_focus(self->findings);
@@ -89,7 +91,7 @@ void ky_analyzer_explain(KyAnalyzerWindow *self, const KyTimelineSpan *stretch)
         range.from_ns > 0 ||
         range.to_ns < ky_document_get_trace(self->document)->summary.duration_ns;
     g_autofree char *text = ky_stretch_text(range.from_ns, range.to_ns, 0);
-    gtk_label_set_text(self->stretch_label, is_part ? text : "whole trace");
+    gtk_label_set_text(self->stretch_label, is_part ? text : _("whole trace"));
     ky_analyzer_enable(self, "explain-all", stretch != NULL);
     self->explains_part = is_part;
     if (range.from_ns == self->explained.from_ns && range.to_ns == self->explained.to_ns)
@@ -202,7 +204,7 @@ void ky_analyzer_show_evidence(KyAnalyzerWindow *self, const KyFinding *finding)
     KyEvidence evidence;
     KyError error;
     if (!ky_evidence_init(&evidence, finding, self->document, &error)) {
-        ky_failure_dialog_show("The evidence cannot be shown", error.message);
+        ky_failure_dialog_show(_("The evidence cannot be shown"), error.message);
         ky_evidence_clear(&evidence);
         return;
     }

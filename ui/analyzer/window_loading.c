@@ -7,6 +7,7 @@
 #include "ui/label.h"
 #include "ui/recent_traces.h"
 #include "view/text_out.h"
+#include "widgets/i18n.h"
 
 typedef struct {
     char *path;
@@ -55,14 +56,19 @@ static void show_facts(KyAnalyzerWindow *self, const KyTrace *trace, KyTimeRange
 {
     const KyTraceSummary *summary = &trace->summary;
     g_autoptr(GString) facts = g_string_new(NULL);
+    const KyShortText length = ky_format_duration(summary->duration_ns);
+    const KyShortText start =
+        ky_format_local(summary->logfile.clock.origin_filetime, "%Y-%m-%d %H:%M:%S");
+    /* TRANSLATORS: a trace's length, the time at which it starts, and its machine */
+    g_autofree char *whole = summary->host
+                                 ? g_strdup_printf(_("%s from %s on %s"), length.text, start.text,
+                                                   ky_trace_text(trace, summary->host))
+                                 : g_strdup_printf(_("%s from %s"), length.text, start.text);
     if (extent.from_ns > 0 || extent.to_ns < summary->duration_ns)
-        g_string_append_printf(facts, "Only %s to %s of ", ky_format_duration(extent.from_ns).text,
-                               ky_format_duration(extent.to_ns).text);
-    g_string_append_printf(
-        facts, "%s from %s", ky_format_duration(summary->duration_ns).text,
-        ky_format_local(summary->logfile.clock.origin_filetime, "%Y-%m-%d %H:%M:%S").text);
-    if (summary->host)
-        g_string_append_printf(facts, " on %s", ky_trace_text(trace, summary->host));
+        ky_facts_add(facts, _("Only %s to %s of %s"), ky_format_duration(extent.from_ns).text,
+                     ky_format_duration(extent.to_ns).text, whole);
+    else
+        ky_facts_add(facts, "%s", whole);
     if (summary->os)
         g_string_append_printf(facts, " · %s", ky_trace_text(trace, summary->os));
     KyText count = {0};
@@ -70,9 +76,13 @@ static void show_facts(KyAnalyzerWindow *self, const KyTrace *trace, KyTimeRange
     ky_cell_display(NULL, KY_COLUMN_INTEGER,
                     (KyCell)(is_log ? trace->series.count : summary->record_count), true, &count);
     if (!is_log)
-        g_string_append_printf(facts, " · %u processors", summary->logfile.processor_count);
-    g_string_append_printf(facts, " · %s %s", ky_text_string(&count),
-                           is_log ? "counters" : "events");
+        ky_facts_add(facts,
+                     KY_PLURAL("%u processor", "%u processors", summary->logfile.processor_count),
+                     summary->logfile.processor_count);
+    ky_facts_add(facts,
+                 is_log ? KY_PLURAL("%s counter", "%s counters", trace->series.count)
+                        : KY_PLURAL("%s event", "%s events", summary->record_count),
+                 ky_text_string(&count));
     ky_text_clear(&count);
     g_autofree char *shown_facts = ky_displayable(facts->str);
     g_autofree char *note = ky_displayable(ky_trace_text(trace, summary->note));
@@ -95,8 +105,8 @@ static void show_warnings(KyAnalyzerWindow *self, const KyTrace *trace)
     g_autofree char *details = ky_displayable_notices(&warnings);
     if (warnings.count > 0)
         ky_banner_show(self->banner, KY_BANNER_CAUTION,
-                       trace->summary.log_format ? "This log may not read as it was meant"
-                                                 : "This trace does not have everything",
+                       trace->summary.log_format ? _("This log may not read as it was meant")
+                                                 : _("This trace does not have everything"),
                        details, NULL);
     ky_strings_clear(&warnings);
     ky_console_add_trace(self->console, trace);
@@ -145,7 +155,7 @@ static void show_trace(KyAnalyzerWindow *self, Loading *loading)
     if (!ky_analyzer_apply_profile(self, &loading->startup_profile, &loading->profile_notices))
         ky_analyzer_show_default_view(self);
     for (size_t i = 0; i < loading->profile_notices.count; i++)
-        ky_console_add(self->console, KY_SEVERITY_WARNING, "Start-up profile",
+        ky_console_add(self->console, KY_SEVERITY_WARNING, _("Start-up profile"),
                        loading->profile_notices.items[i]);
     ky_explorer_fill(self->explorer, self->document, ky_tab_get_timeline(self->tab));
     if (loading->loads_symbols)
@@ -170,11 +180,11 @@ static void set_time(GtkEditable *entry, int64_t time_ns)
 static void offer_range(KyAnalyzerWindow *self, const KyImportExcess *excess)
 {
     g_autofree char *text = g_strdup_printf(
-        "It lasts %s, and that much does not fit the limit of %s. %s",
+        _("It lasts %s, and that much does not fit the limit of %s. %s"),
         ky_format_duration(excess->duration_ns).text, ky_format_memory(excess->limit_bytes).text,
         excess->to_ns > excess->from_ns
-            ? "The range below does, and you can choose another of about its length."
-            : "Choose another range, or raise KYMO_MEMORY_LIMIT.");
+            ? _("The range below does, and you can choose another of about its length.")
+            : _("Choose another range, or raise KYMO_MEMORY_LIMIT."));
     self->whole_duration_ns = excess->duration_ns;
     gtk_label_set_text(self->excess_label, text);
     set_time(self->from_entry, excess->from_ns);
@@ -195,8 +205,8 @@ static void conclude(gpointer window, gpointer data)
     } else {
         g_autofree char *cause = ky_displayable(loading->error.message);
         const gboolean is_cancelled = loading->error.code == KY_ERROR_CANCELLED;
-        gtk_label_set_text(self->failure_title,
-                           is_cancelled ? "Reading was cancelled" : "This file cannot be opened");
+        gtk_label_set_text(self->failure_title, is_cancelled ? _("Reading was cancelled")
+                                                             : _("This file cannot be opened"));
         ky_label_show(self->failure_label, is_cancelled ? NULL : cause);
         gtk_stack_set_visible_child_name(self->states, "failed");
     }
@@ -247,7 +257,7 @@ static void load_range(KyAnalyzerWindow *self)
         ky_parse_duration(gtk_editable_get_text(self->to_entry), &scope.to_ns, &error);
     if (is_sound && (scope.from_ns >= scope.to_ns || scope.from_ns >= self->whole_duration_ns)) {
         ky_error_set(&error, KY_ERROR_USAGE,
-                     "The range must start before it ends, and before the trace does.");
+                     _("The range must start before it ends, and before the trace does."));
         is_sound = FALSE;
     }
     g_autofree char *message = is_sound ? NULL : ky_displayable(error.message);

@@ -6,6 +6,7 @@
 #include "ui/failure_dialog.h"
 #include "ui/label.h"
 #include "view/check.h"
+#include "widgets/i18n.h"
 
 static gboolean can_show(KyAnalyzerWindow *self, KyPanelView *view, KyStrings *notices)
 {
@@ -13,12 +14,12 @@ static gboolean can_show(KyAnalyzerWindow *self, KyPanelView *view, KyStrings *n
     gboolean is_sound = ky_view_check(view, &error);
     if (is_sound &&
         !ky_analysis_has_rows(ky_document_get_trace(self->document), view->query.table)) {
-        ky_error_set(&error, KY_ERROR_NOT_FOUND, "this trace has nothing for it");
+        ky_error_set(&error, KY_ERROR_NOT_FOUND, _("this trace has nothing for it"));
         is_sound = FALSE;
     }
     if (!is_sound)
         KY_ARRAY_PUSH(notices,
-                      ky_strdup_printf("\"%s\" is left out: %s.", view->title, error.message));
+                      ky_strdup_printf(_("\"%s\" is left out: %s."), view->title, error.message));
     return is_sound;
 }
 
@@ -74,7 +75,7 @@ static void apply(gpointer window, gpointer data)
     KyAnalyzerWindow *self = window;
     Errand *errand = data;
     if (!errand->is_done) {
-        ky_failure_dialog_show("That profile cannot be applied", errand->error.message);
+        ky_failure_dialog_show(_("That profile cannot be applied"), errand->error.message);
         return;
     }
     const gboolean has_applied =
@@ -82,10 +83,10 @@ static void apply(gpointer window, gpointer data)
     if (has_applied)
         ky_panel_focus(ky_tab_get_active_panel(self->tab));
     else if (errand->notices.count == 0)
-        ky_strings_add(&errand->notices, "It has no panels.");
-    ky_analyzer_warn(self,
-                     has_applied ? "Part of the profile is left out" : "The profile adds nothing",
-                     &errand->notices);
+        ky_strings_add(&errand->notices, _("It has no panels."));
+    ky_analyzer_warn(
+        self, has_applied ? _("Part of the profile is left out") : _("The profile adds nothing"),
+        &errand->notices);
 }
 
 void ky_analyzer_apply_profile_file(KyAnalyzerWindow *self, const char *path)
@@ -106,7 +107,7 @@ static void write_file(gpointer data, const KyCancel *cancel G_GNUC_UNUSED)
     }
     ky_path_remove(errand->path);
     errand->is_done = !ky_path_exists(errand->path);
-    ky_error_set(&errand->error, KY_ERROR_DENIED, "cannot remove %s", errand->path);
+    ky_error_set(&errand->error, KY_ERROR_DENIED, _("cannot remove %s"), errand->path);
 }
 
 static void tell(gpointer window, gpointer data)
@@ -117,7 +118,7 @@ static void tell(gpointer window, gpointer data)
         ky_banner_show(KY_ANALYZER_WINDOW(window)->banner, KY_BANNER_SUCCESS, errand->outcome,
                        errand->profile.tabs.count > 0 ? path : NULL, NULL);
     else
-        ky_failure_dialog_show("Nothing was changed", errand->error.message);
+        ky_failure_dialog_show(_("Nothing was changed"), errand->error.message);
 }
 
 static void save(KyAnalyzerWindow *self, const char *path, gboolean has_tabs, const char *outcome)
@@ -139,7 +140,7 @@ static void save(KyAnalyzerWindow *self, const char *path, gboolean has_tabs, co
 
 static void export_to(gpointer window, const char *path)
 {
-    save(window, path, TRUE, "The view profile is exported");
+    save(window, path, TRUE, _("The view profile is exported"));
 }
 
 static void apply_from(gpointer window, const char *path)
@@ -151,21 +152,21 @@ static void choose(GSimpleAction *action, GVariant *parameter G_GNUC_UNUSED, gpo
 {
     g_autofree char *folder = ky_analyzer_folder(window);
     if (g_str_equal(g_action_get_name(G_ACTION(action)), "export-profile"))
-        ky_choose_file(window, "Export the View Profile", folder, "view" KY_VIEW_FILE_SUFFIX,
+        ky_choose_file(window, _("Export the View Profile"), folder, "view" KY_VIEW_FILE_SUFFIX,
                        export_to);
     else
-        ky_choose_file(window, "Apply a View Profile", folder, NULL, apply_from);
+        ky_choose_file(window, _("Apply a View Profile"), folder, NULL, apply_from);
 }
 
 static void set_startup(GSimpleAction *action G_GNUC_UNUSED, GVariant *keeps, gpointer window)
 {
     char *path = ky_startup_view_path();
     if (!path)
-        ky_failure_dialog_show("Nothing was changed", "You have no folder for settings.");
+        ky_failure_dialog_show(_("Nothing was changed"), _("You have no folder for settings."));
     else if (g_variant_get_boolean(keeps))
-        save(window, path, TRUE, "Traces will open with these tabs");
+        save(window, path, TRUE, _("Traces will open with these tabs"));
     else
-        save(window, path, FALSE, "Traces will open with the usual view");
+        save(window, path, FALSE, _("Traces will open with the usual view"));
     free(path);
 }
 

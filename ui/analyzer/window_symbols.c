@@ -7,6 +7,7 @@
 #include "ui/analyzer/window_private.h"
 #include "ui/label.h"
 #include "ui/symbol_paths_dialog.h"
+#include "widgets/i18n.h"
 
 typedef struct {
     KySource *source, *renamed;
@@ -99,7 +100,7 @@ static void conclude(gpointer window, gpointer data)
     ky_console_add_names(self->console, ky_source_trace(search->renamed),
                          ky_source_names(search->renamed));
     for (size_t i = 0; i < search->warnings.count; i++)
-        ky_console_add(self->console, KY_SEVERITY_WARNING, "Symbols", search->warnings.items[i]);
+        ky_console_add(self->console, KY_SEVERITY_WARNING, _("Symbols"), search->warnings.items[i]);
 
     /* With no new names only the images' notes differ, which is not worth a large trace's time. */
     enum { QUICK_RECORD_COUNT = 2000000 };
@@ -124,7 +125,7 @@ static gboolean show_progress(gpointer window)
     const Search *search = ky_job_data(self->symbols_job);
     const char *module = search->module;
     g_autofree char *name = ky_displayable(module ? module : "");
-    g_autofree char *text = g_strconcat("Loading symbols: ", name, NULL);
+    g_autofree char *text = g_strdup_printf(_("Loading symbols: %s"), name);
     gtk_label_set_text(self->symbols_label, text);
     gtk_progress_bar_set_fraction(self->symbols_bar,
                                   (double)search->begun_count / (search->module_count + 1));

@@ -3,6 +3,7 @@
 #include "ui/analyzer/window_private.h"
 #include "ui/application.h"
 #include "ui/label.h"
+#include "widgets/i18n.h"
 
 #define ZOOM_FACTOR 2.0
 
@@ -121,7 +122,7 @@ void ky_analyzer_add_page(KyAnalyzerWindow *self, GtkWidget *page, const char *t
     GtkWidget *box = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 4);
     GtkWidget *close =
         g_object_new(GTK_TYPE_BUTTON, "icon-name", "window-close-symbolic", "has-frame", FALSE,
-                     "tooltip-text", "Close this tab", "focusable", FALSE, NULL);
+                     "tooltip-text", _("Close this tab"), "focusable", FALSE, NULL);
     GtkWidget *label = gtk_label_new(shown);
     if (g_utf8_strlen(shown, -1) > MOST_CHARACTERS)
         g_object_set(label, "ellipsize", PANGO_ELLIPSIZE_END, "width-chars", MOST_CHARACTERS,
@@ -145,10 +146,11 @@ static gboolean has_tab(KyAnalyzerWindow *self, const char *title)
 
 KyTab *ky_analyzer_add_tab(KyAnalyzerWindow *self, const char *wanted)
 {
-    g_autofree char *title = wanted ? g_strdup(wanted) : g_strdup("Analysis 1");
+    g_autofree char *title = wanted ? g_strdup(wanted) : g_strdup_printf(_("Analysis %u"), 1U);
     for (guint number = 2; has_tab(self, title); number++) {
         g_free(title);
-        title = g_strdup_printf(wanted ? "%s (%u)" : "%s %u", wanted ? wanted : "Analysis", number);
+        title = wanted ? g_strdup_printf("%s (%u)", wanted, number)
+                       : g_strdup_printf(_("Analysis %u"), number);
     }
     KyTab *tab = ky_tab_new(self->document, title);
     KyTimeline *timeline = ky_tab_get_timeline(tab);
@@ -216,7 +218,7 @@ static void summarize(GSimpleAction *action G_GNUC_UNUSED, GVariant *parameter G
         span = ky_timeline_get_range(ky_tab_get_timeline(self->tab));
     KyPanelView view = *ky_panel_get_view(panel);
     view.layout = KY_LAYOUT_TABLE;
-    KyTab *tab = ky_analyzer_add_tab(self, "Summary");
+    KyTab *tab = ky_analyzer_add_tab(self, _("Summary"));
     ky_timeline_set_range(ky_tab_get_timeline(tab), span.start_ns, span.end_ns);
     ky_panel_focus(ky_tab_add_view(tab, &view));
 }
@@ -264,5 +266,5 @@ void ky_analyzer_set_up_tabs(KyAnalyzerWindow *self)
 
     g_autoptr(GtkBuilder) builder = gtk_builder_new_from_resource(KY_RESOURCE("analyzer/guide.ui"));
     self->guide = GTK_WIDGET(gtk_builder_get_object(builder, "guide"));
-    ky_analyzer_add_page(self, self->guide, "Getting Started");
+    ky_analyzer_add_page(self, self->guide, _("Getting Started"));
 }

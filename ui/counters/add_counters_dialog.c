@@ -5,6 +5,7 @@
 #include "ui/counters/pick_list.h"
 #include "ui/job.h"
 #include "ui/label.h"
+#include "widgets/i18n.h"
 
 enum { MOST_ADDED_AT_ONCE = 1000 };
 
@@ -49,12 +50,12 @@ static void show_board(KyAddCountersDialog *self)
             ky_pick_list_offer(self->added_list, text, last = i);
     }
     ky_pick_list_fill(self->added_list, gtk_widget_get_mapped(GTK_WIDGET(self)) ? last : 0,
-                      "Nothing yet");
+                      _("Nothing yet"));
     gtk_widget_set_sensitive(self->remove_button, last != G_MAXUINT);
 
     GListModel *names = G_LIST_MODEL(self->graph_names);
     for (guint count; (count = g_list_model_get_n_items(names)) <= layout->graphs.count;) {
-        g_autofree char *name = g_strdup_printf("Graph %u", count);
+        g_autofree char *name = g_strdup_printf(_("Graph %u"), count);
         gtk_string_list_splice(self->graph_names, count - 1, 0, (const char *[]){name, NULL});
     }
     gtk_drop_down_set_selected(self->graph_choice, (guint)self->board->active_graph);
@@ -70,8 +71,11 @@ static void add_paths(KyAddCountersDialog *self, const KyStrings *paths)
         is_added = ky_counter_layout_add(layout, paths->items[i], graph, &error) != NULL;
     self->board->active_graph = graph;
     ky_board_commit(self->board);
-    g_autofree char *news = paths->count == 1 ? g_strdup_printf("Added %s", paths->items[0])
-                                              : g_strdup_printf("Added %zu counters", paths->count);
+    g_autofree char *news =
+        paths->count == 1
+            ? g_strdup_printf(_("Added %s"), paths->items[0])
+            : g_strdup_printf(KY_PLURAL("Added %zu counter", "Added %zu counters", paths->count),
+                              paths->count);
     show_outcome(self, is_added ? news : error.message, !is_added);
 }
 
@@ -80,9 +84,9 @@ static void add_picked(KyAddCountersDialog *self)
     KyStrings paths = {0};
     const size_t count = ky_counter_browser_list_paths(self->browser, &paths, MOST_ADDED_AT_ONCE);
     if (count == 0)
-        show_outcome(self, "Pick a counter and an instance, or type a path.", TRUE);
+        show_outcome(self, _("Pick a counter and an instance, or type a path."), TRUE);
     else if (count > MOST_ADDED_AT_ONCE)
-        show_outcome(self, "At most 1,000 can be picked at once. Pick “All” instead.", TRUE);
+        show_outcome(self, _("At most 1,000 can be picked at once. Pick “All” instead."), TRUE);
     else
         add_paths(self, &paths);
     ky_strings_clear(&paths);
@@ -182,8 +186,10 @@ static void show_picked_path(KyAddCountersDialog *self)
     KyStrings paths = {0};
     const size_t count = ky_counter_browser_list_paths(self->browser, &paths, 1);
     g_autofree char *path = ky_displayable(count == 1 ? paths.items[0] : "");
-    g_autofree char *hint = count > 1 ? g_strdup_printf("%zu counters are picked", count)
-                                      : g_strdup("\\Processor(*)\\% Processor Time");
+    g_autofree char *hint =
+        count > 1 ? g_strdup_printf(
+                        KY_PLURAL("%zu counter is picked", "%zu counters are picked", count), count)
+                  : g_strdup("\\Processor(*)\\% Processor Time");
     gtk_editable_set_text(self->path_entry, path);
     gtk_entry_set_placeholder_text(GTK_ENTRY(self->path_entry), hint);
     self->is_path_typed = FALSE;
@@ -246,7 +252,7 @@ static void ky_add_counters_dialog_class_init(KyAddCountersDialogClass *class)
 static void ky_add_counters_dialog_init(KyAddCountersDialog *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
-    ky_pick_list_set_up(self->added_list, "A_dded", TRUE);
+    ky_pick_list_set_up(self->added_list, _("A_dded"), TRUE);
 }
 
 GtkWindow *ky_add_counters_dialog_new(GtkWindow *parent, KyBoard *board)

@@ -5,6 +5,7 @@
 #include "ui/label.h"
 #include "ui/live_parts.h"
 #include "ui/processes/attribution.h"
+#include "widgets/i18n.h"
 
 enum { KEEP_DELAY_MS = 700 };
 
@@ -31,7 +32,7 @@ static void complain(gpointer view, const KyCounterLayouts *layouts G_GNUC_UNUSE
         return;
     g_autofree char *cause = ky_displayable(error->message);
     ky_banner_show(page->banner, KY_BANNER_CAUTION,
-                   "The Counters page is not kept for the next start", cause, NULL);
+                   _("The Counters page is not kept for the next start"), cause, NULL);
     page->has_complained = TRUE;
 }
 
@@ -113,7 +114,7 @@ static char *name_busiest(KyCounterView *view, guint graph, gint64 time_ns)
 static void show_failure(GtkBox *box, const KyError *error)
 {
     g_autofree char *cause = ky_displayable(error->message);
-    g_autofree char *text = g_strdup_printf("Counters cannot be read: %s", cause);
+    g_autofree char *text = g_strdup_printf(_("Counters cannot be read: %s"), cause);
     gtk_box_append(
         box, g_object_new(GTK_TYPE_LABEL, "label", text, "wrap", TRUE, "hexpand", TRUE, NULL));
 }
@@ -134,7 +135,7 @@ KyBoard *ky_counters_attach(const KyLiveParts *parts, GtkBox *page)
 
     ky_counter_view_share_zoom(view, ky_dashboard_get_time_view(parts->dashboard));
     ky_record_button_set_counters(parts->record_button, ky_live_source_get_paths(source));
-    g_menu_append_submenu(parts->pages_menu, "Cou_nters", ky_counter_view_get_menu(view));
+    g_menu_append_submenu(parts->pages_menu, _("Cou_nters"), ky_counter_view_get_menu(view));
     g_signal_connect_object(parts->dashboard, "bands-changed", G_CALLBACK(show_bands), view, 0);
     g_signal_connect_object(board, "layout-changed", G_CALLBACK(follow_layout), view,
                             G_CONNECT_SWAPPED);

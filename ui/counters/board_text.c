@@ -5,6 +5,7 @@
 #include "base/escape.h"
 #include "counter/pdh_text.h"
 #include "counter/unit.h"
+#include "widgets/i18n.h"
 
 typedef struct {
     int64_t time_ns;
@@ -73,10 +74,11 @@ KyExcerpt *ky_excerpt_new(KyBoard *board, size_t most_count, KyError *error)
     if (count > 0 && count <= most_count)
         return excerpt;
     if (count == 0)
-        ky_error_set(error, KY_ERROR_NOT_FOUND, "No counter that is shown has a reading in view.");
+        ky_error_set(error, KY_ERROR_NOT_FOUND,
+                     _("No counter that is shown has a reading in view."));
     else
         ky_error_set(error, KY_ERROR_LIMIT,
-                     "More than %zu readings are in view. Zoom in, or hide some counters.",
+                     _("More than %zu readings are in view. Zoom in, or hide some counters."),
                      most_count);
     ky_excerpt_free(excerpt);
     return NULL;
@@ -131,16 +133,16 @@ void ky_excerpt_write(const KyExcerpt *excerpt, KyLogFormat format, KyText *out)
 
 void ky_board_write_figures(KyBoard *board, KyText *out)
 {
-    ky_text_append(out, "Counter\tUnit");
+    ky_text_printf(out, "%s\t%s", _("Counter"), _("Unit"));
     for (KyFigure figure = 0; figure < KY_FIGURE_COUNT; figure++)
-        ky_text_printf(out, "\t%s", ky_figure_titles[figure]);
+        ky_text_printf(out, "\t%s", ky_translated(ky_figure_titles[figure]));
     for (size_t i = 0; i < board->rows.count; i++) {
         KyBoardRow *row = &board->rows.items[i];
         if (!is_shown(row))
             continue;
         ky_text_append(out, "\n");
         ky_escape_cell(out, row->series.path, '\t');
-        ky_text_printf(out, "\t%s", ky_counter_unit_name(row->series.unit));
+        ky_text_printf(out, "\t%s", ky_translated(ky_counter_unit_name(row->series.unit)));
         for (KyFigure figure = 0; figure < KY_FIGURE_COUNT; figure++) {
             const double value = ky_board_get_figure(board, row, figure);
             ky_text_printf(out, "\t%s", isnan(value) ? "" : ky_format_real(value).text);

@@ -5,6 +5,7 @@
 #include "ui/counters/counter_view_private.h"
 #include "ui/counters/form.h"
 #include "ui/failure_dialog.h"
+#include "widgets/i18n.h"
 #include "widgets/palette.h"
 
 #define UNUSED G_GNUC_UNUSED
@@ -52,7 +53,7 @@ static void edit_rows(KyCounterView *self, const GArray *keys, const char *aspec
     g_autoptr(GVariant) held = g_variant_ref_sink(value);
     KyError error;
     if (!ky_board_edit(self->board, keys, apply, &(Change){aspect, held}, &error))
-        ky_failure_dialog_show("Not every counter was changed", error.message);
+        ky_failure_dialog_show(_("Not every counter was changed"), error.message);
 }
 
 static void change(KyCounterView *self, const char *name, GVariant *value)
@@ -119,7 +120,7 @@ static void move_to_new_graph(KyCounterView *self, const char *name, GVariant *p
     KyCounterLayout *layout = &self->board->layout;
     KyError error;
     if (!ky_counter_layout_add_graph(layout, &error)) {
-        ky_failure_dialog_show("No graph was added", error.message);
+        ky_failure_dialog_show(_("No graph was added"), error.message);
         return;
     }
     g_autoptr(GArray) keys = list_keys(self, name);
@@ -137,7 +138,7 @@ static void remove_rows(KyCounterView *self, const char *name, GVariant *paramet
         position++;
     KyError error;
     if (!ky_board_remove(self->board, keys, &error))
-        ky_failure_dialog_show("Not every counter was removed", error.message);
+        ky_failure_dialog_show(_("Not every counter was removed"), error.message);
     const guint count = ky_table_view_get_shown_count(self->legend);
     if (count > 0)
         ky_table_view_select(self->legend,
@@ -157,7 +158,7 @@ static gboolean accept_scale(gpointer view, const char *const *texts, KyError *e
     if (!ky_parse_measured(texts[0], &scale, error))
         return FALSE;
     if (scale < KY_LEAST_SCALE || scale > KY_MOST_SCALE) {
-        ky_error_set(error, KY_ERROR_USAGE, "the scale must be from 1e-15 to 1e15");
+        ky_error_set(error, KY_ERROR_USAGE, _("the scale must be from 1e-15 to 1e15"));
         return FALSE;
     }
     edit_rows(self, self->edited_keys, "scale", g_variant_new_double(scale));
@@ -169,12 +170,13 @@ static void ask_for_scale(KyCounterView *self, const char *name, GVariant *param
     const KyBoardRow *row = ky_counter_view_selected_row(self);
     const KyShortText scale = ky_format_real(row && row->look.scale > 0 ? row->look.scale : 1);
     hold_keys(self, name);
-    ky_form_show(self, &(KyForm){"Scale",
-                                 "_Apply",
-                                 "The graph draws the value times this against its left axis. The "
-                                 "legend keeps the true values.",
-                                 {{"_Multiply by", .text = scale.text}},
-                                 accept_scale});
+    ky_form_show(self,
+                 &(KyForm){_("Scale"),
+                           _("_Apply"),
+                           _("The graph draws the value times this against its left axis. The "
+                             "legend keeps the true values."),
+                           {{_("_Multiply by"), .text = scale.text}},
+                           accept_scale});
 }
 
 static void on_color_chosen(GtkWindow *dialog, int response, KyCounterView *self)
@@ -192,7 +194,7 @@ static void ask_for_color(KyCounterView *self, const char *name, GVariant *param
 {
     const GdkRGBA color = ky_palette_color(ky_counter_view_selected_row(self)->style, FALSE);
     GtkWindow *dialog =
-        g_object_new(GTK_TYPE_COLOR_CHOOSER_DIALOG, "title", "Colour", "transient-for",
+        g_object_new(GTK_TYPE_COLOR_CHOOSER_DIALOG, "title", _("Colour"), "transient-for",
                      gtk_widget_get_root(GTK_WIDGET(self)), "modal", TRUE, "destroy-with-parent",
                      TRUE, "use-alpha", FALSE, "rgba", &color, NULL);
     hold_keys(self, name);

@@ -6,6 +6,7 @@
 #include "ui/counters/pick_list.h"
 #include "ui/counters/source_question.h"
 #include "ui/label.h"
+#include "widgets/i18n.h"
 
 /* The number of a list's row that stands for all the others. */
 #define ALL G_MAXUINT
@@ -38,12 +39,12 @@ static void show_meaning(KyCounterBrowser *self)
     g_autofree char *name = NULL, *meaning = NULL;
     if (picked->len > 0 && g_array_index(picked, guint, picked->len - 1) != ALL) {
         const KyListedCounter *counter = counter_at(self, picked, picked->len - 1);
-        name = g_strdup_printf("%s (unit: %s)", counter->info.counter,
-                               ky_counter_unit_name(counter->info.unit));
-        meaning =
-            g_strconcat(*counter->info.meaning ? counter->info.meaning : "It has no description.",
-                        *counter->object_meaning ? "\n" : NULL, counter->info.object, ": ",
-                        counter->object_meaning, NULL);
+        name = g_strdup_printf(_("%s (unit: %s)"), counter->info.counter,
+                               ky_translated(ky_counter_unit_name(counter->info.unit)));
+        meaning = g_strconcat(*counter->info.meaning ? ky_translated(counter->info.meaning)
+                                                     : _("It has no description."),
+                              *counter->object_meaning ? "\n" : NULL, counter->info.object, ": ",
+                              ky_translated(counter->object_meaning), NULL);
     } else if (self->object) {
         g_autoptr(GArray) object = ky_pick_list_get_picked(self->object_list);
         name = g_strdup(self->object);
@@ -82,8 +83,8 @@ static void fill_instances(KyCounterBrowser *self)
 {
     const char *filter = gtk_editable_get_text(self->instance_entry);
     const gboolean is_listed = has_instances(self) && !self->instance_job;
-    g_autofree char *all =
-        *filter ? g_strdup_printf("All that contain “%s”", filter) : g_strdup("All instances");
+    g_autofree char *all = *filter ? g_strdup_printf(_("All that contain “%s”"), filter)
+                                   : g_strdup(_("All instances"));
     guint picked = ALL;
     if (is_listed)
         ky_pick_list_offer(self->instance_list, all, ALL);
@@ -94,8 +95,8 @@ static void fill_instances(KyCounterBrowser *self)
             picked = i;
     }
     ky_pick_list_fill(self->instance_list, picked,
-                      self->instance_job ? "Listing…"
-                      : self->object     ? "It has no instances"
+                      self->instance_job ? _("Listing…")
+                      : self->object     ? _("It has no instances")
                                          : NULL);
     gtk_widget_set_sensitive(GTK_WIDGET(self->instance_entry), has_instances(self));
     tell(self);
@@ -119,8 +120,8 @@ static void take_answer(gpointer browser, gpointer data)
     }
     if (question->has_failed) {
         g_autofree char *cause = ky_displayable(question->error.message);
-        gtk_label_set_text(self->name_label, question->object ? "The instances cannot be listed"
-                                                              : "The counters cannot be listed");
+        gtk_label_set_text(self->name_label, question->object ? _("The instances cannot be listed")
+                                                              : _("The counters cannot be listed"));
         gtk_label_set_text(self->meaning_label, cause);
     }
 }
@@ -133,7 +134,7 @@ static void follow_object(KyCounterBrowser *self)
         !object || !self->object || !ky_equal_ignoring_case(object, self->object);
     self->object = object;
     if (object && !*gtk_editable_get_text(self->search_entry))
-        ky_pick_list_offer(self->counter_list, "All counters", ALL);
+        ky_pick_list_offer(self->counter_list, _("All counters"), ALL);
     for (guint i = 0; object && i < self->matches->len; i++) {
         const KyCounterInfo *info = &counter_at(self, self->matches, i)->info;
         if (ky_equal_ignoring_case(info->object, object))
@@ -195,9 +196,9 @@ static void search(KyCounterBrowser *self)
     ky_map_clear(&firsts);
     ky_pick_list_fill(self->object_list,
                       self->matches->len > 0 ? g_array_index(self->matches, guint, 0) : ALL,
-                      self->counter_job                         ? "Listing…"
-                      : ky_counter_browser_get_typed_path(self) ? "Enter adds this path"
-                      : self->catalogue.counters.count > 0      ? "Nothing is found"
+                      self->counter_job                         ? _("Listing…")
+                      : ky_counter_browser_get_typed_path(self) ? _("Enter adds this path")
+                      : self->catalogue.counters.count > 0      ? _("Nothing is found")
                                                                 : NULL);
     follow_object(self);
 }
@@ -303,7 +304,7 @@ static void ky_counter_browser_init(KyCounterBrowser *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
     self->matches = g_array_new(FALSE, FALSE, sizeof(guint));
-    ky_pick_list_set_up(self->object_list, "_Object", FALSE);
-    ky_pick_list_set_up(self->counter_list, "Cou_nters", TRUE);
-    ky_pick_list_set_up(self->instance_list, "_Instances", TRUE);
+    ky_pick_list_set_up(self->object_list, _("_Object"), FALSE);
+    ky_pick_list_set_up(self->counter_list, _("Cou_nters"), TRUE);
+    ky_pick_list_set_up(self->instance_list, _("_Instances"), TRUE);
 }

@@ -4,6 +4,7 @@
 #include "ui/counters/series_list.h"
 #include "ui/label.h"
 #include "ui/menus.h"
+#include "widgets/i18n.h"
 #include "widgets/report_view.h"
 
 /* More lines than this are slow to draw, and cannot be told apart. */
@@ -116,8 +117,9 @@ static void feed_report(KyCounterPane *self, guint count)
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < count; i++) {
         const KyCounterPath *path = row_at(self, i)->series.parts;
-        g_autofree char *group =
-            g_strconcat(path->object, path->host ? " on " : NULL, path->host, NULL);
+        g_autofree char *group = path->host
+                                     ? g_strdup_printf(_("%s on %s"), path->object, path->host)
+                                     : g_strdup(path->object);
         cells[i] = (KyReportCell){ky_displayable(group), ky_displayable(path->counter),
                                   ky_displayable(path->instance ? path->instance : ""),
                                   is_highlighted(self, row_at(self, i))};
@@ -143,21 +145,25 @@ static void show_heading(KyCounterPane *self)
     const gboolean is_report = settings->mode == KY_SHOW_REPORT;
     g_autofree char *name = ky_displayable(settings->title ? settings->title : "");
     g_autofree char *title =
-        has_others ? g_strdup_printf("Graph %zu%s%s", self->index + 1, *name ? ": " : "", name)
-                   : g_strdup(*name || !is_report ? name : "Report");
+        has_others
+            ? g_strdup_printf(*name ? _("Graph %zu: %s") : _("Graph %zu"), self->index + 1, name)
+            : g_strdup(*name || !is_report ? name : _("Report"));
     g_autofree char *note =
         self->undrawn_count == 0
             ? g_strdup("")
-            : g_strdup_printf("%u more are not drawn; select one in the legend to see it",
+            : g_strdup_printf(KY_PLURAL("%u more is not drawn; select it in the legend to see it",
+                                        "%u more are not drawn; select one in the legend to see it",
+                                        self->undrawn_count),
                               self->undrawn_count);
     gtk_label_set_text(self->title_label, title);
     gtk_label_set_text(self->note_label, note);
-    gtk_menu_button_set_label(self->figure_button, ky_figure_titles[settings->figure]);
+    gtk_menu_button_set_label(self->figure_button,
+                              ky_translated(ky_figure_titles[settings->figure]));
     gtk_widget_set_visible(GTK_WIDGET(self->figure_button), is_report);
     gtk_widget_set_visible(self->close_button, has_others);
     gtk_widget_set_visible(self->heading, *title || *note);
     gtk_accessible_update_property(GTK_ACCESSIBLE(self->graph), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                   *title ? title : "Counters", -1);
+                                   *title ? title : _("Counters"), -1);
     if (has_others && self->board->active_graph == self->index)
         gtk_widget_add_css_class(GTK_WIDGET(self), "active");
     else
@@ -166,13 +172,13 @@ static void show_heading(KyCounterPane *self)
 
 static const char *explain_emptiness(KyCounterPane *self)
 {
-    const char *text = "This graph has no counters. Use Add Counters.";
+    const char *text = _("This graph has no counters. Use Add Counters.");
     for (size_t i = 0; i < self->board->rows.count; i++) {
         if (self->board->rows.items[i].graph != self->index)
             continue;
         if (!self->board->rows.items[i].look.is_hidden)
-            return "No readings in this stretch";
-        text = "This graph's counters are hidden. Tick Show in the legend.";
+            return _("No readings in this stretch");
+        text = _("This graph's counters are hidden. Tick Show in the legend.");
     }
     return text;
 }
@@ -210,9 +216,9 @@ char *ky_counter_pane_describe_axis(KyCounterPane *self, const KyBoardRow *row)
         if (row->look.scale > 0)
             return g_strdup_printf("×%g", row->look.scale);
         g_autofree char *scale = ky_graph_describe_scale(self->graph, i);
-        return *scale == '\0'                     ? g_strdup("left")
-               : g_str_has_prefix(scale, "right") ? g_strdup("right")
-                                                  : g_strconcat(scale, " auto", NULL);
+        return *scale == '\0'                        ? g_strdup(_("left"))
+               : g_str_equal(scale, _("right axis")) ? g_strdup(_("right"))
+                                                     : g_strdup_printf(_("%s auto"), scale);
     }
     return g_strdup("");
 }
@@ -304,7 +310,8 @@ static void ky_counter_pane_init(KyCounterPane *self)
 
     g_autoptr(GMenu) figures = g_menu_new();
     for (int i = 0; i < KY_FIGURE_COUNT; i++)
-        ky_menu_add(figures, ky_figure_titles[i], "win.report-figure", g_variant_new_int32(i));
+        ky_menu_add(figures, ky_translated(ky_figure_titles[i]), "win.report-figure",
+                    g_variant_new_int32(i));
     ky_menu_button_set_menu(self->figure_button, G_MENU_MODEL(figures));
 }
 

@@ -5,6 +5,7 @@
 #include "ui/counters/counter_view_private.h"
 #include "ui/failure_dialog.h"
 #include "ui/folders.h"
+#include "widgets/i18n.h"
 
 #define UNUSED G_GNUC_UNUSED
 
@@ -40,11 +41,11 @@ static void tell(gpointer view, gpointer data)
     if (export->has_failed)
         return;
     if (export->path) {
-        g_autofree char *news = g_strconcat("Saved ", export->path, NULL);
+        g_autofree char *news = g_strdup_printf(_("Saved %s"), export->path);
         ky_counter_view_say(view, news);
     } else {
         gdk_clipboard_set_text(gtk_widget_get_clipboard(view), ky_text_string(&export->text));
-        ky_counter_view_say(view, "Copied the readings in view");
+        ky_counter_view_say(view, _("Copied the readings in view"));
     }
 }
 
@@ -53,7 +54,7 @@ static void clear(gpointer data)
 {
     Export *export = data;
     if (export->has_failed)
-        ky_failure_dialog_show("Nothing was saved", export->error.message);
+        ky_failure_dialog_show(_("Nothing was saved"), export->error.message);
     ky_excerpt_free(export->excerpt);
     g_clear_object(&export->picture);
     ky_text_clear(&export->text);
@@ -74,7 +75,8 @@ static void export_readings(KyCounterView *self, const char *path, KyLogFormat f
     if (excerpt)
         start(self, &(Export){excerpt, format, .path = g_strdup(path)});
     else
-        ky_failure_dialog_show(path ? "Nothing was saved" : "Nothing was copied", error.message);
+        ky_failure_dialog_show(path ? _("Nothing was saved") : _("Nothing was copied"),
+                               error.message);
 }
 
 static void save_readings(gpointer view, const char *path)
@@ -93,7 +95,7 @@ static void copy_figures(KyCounterView *self, const char *name UNUSED, GVariant 
     ky_board_write_figures(self->board, &text);
     gdk_clipboard_set_text(gtk_widget_get_clipboard(GTK_WIDGET(self)), ky_text_string(&text));
     ky_text_clear(&text);
-    ky_counter_view_say(self, "Copied the statistics");
+    ky_counter_view_say(self, _("Copied the statistics"));
 }
 
 /* Draws a widget with its top at `top`, and returns where the next one goes. */
@@ -152,7 +154,7 @@ static void on_painted(GdkFrameClock *clock, KyCounterView *self)
                               .path = g_steal_pointer(&self->image_path)});
     } else {
         gdk_clipboard_set_texture(gtk_widget_get_clipboard(GTK_WIDGET(self)), picture);
-        ky_counter_view_say(self, "Copied the image");
+        ky_counter_view_say(self, _("Copied the image"));
     }
 }
 
@@ -180,7 +182,7 @@ static void ask_where(KyCounterView *self, const char *name, GVariant *parameter
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_autofree char *file = g_date_time_format(now, is_image ? "counters-%Y%m%d-%H%M%S.png"
                                                              : "counters-%Y%m%d-%H%M%S.csv");
-    ky_choose_file(self, is_image ? "Save as Image" : "Save as CSV", folder, file,
+    ky_choose_file(self, is_image ? _("Save as Image") : _("Save as CSV"), folder, file,
                    is_image ? export_image : save_readings);
 }
 

@@ -3,10 +3,11 @@
 #include <math.h>
 
 #include "widgets/distribution.h"
+#include "widgets/i18n.h"
 
 const char *const ky_figure_titles[] = {
-    "Last",   "Average",         "Minimum",         "Maximum",
-    "Median", "90th Percentile", "95th Percentile", "99th Percentile",
+    N_("Last"),   N_("Average"),         N_("Minimum"),         N_("Maximum"),
+    N_("Median"), N_("90th Percentile"), N_("95th Percentile"), N_("99th Percentile"),
     NULL};
 
 KyMeasure ky_measure_of_unit(KyCounterUnit unit)
@@ -165,7 +166,7 @@ gboolean ky_parse_measured(const char *text, double *value, KyError *error)
         }
     }
     ky_error_set(error, KY_ERROR_USAGE,
-                 "'%.60s' is not a number up to 1e18 such as 1000, 0.5, 2 GiB, 40 MB/s or 10 ms",
+                 _("'%.60s' is not a number up to 1e18 such as 1000, 0.5, 2 GiB, 40 MB/s or 10 ms"),
                  text);
     return FALSE;
 }

@@ -2,6 +2,7 @@
 
 #include "ui/application.h"
 #include "ui/label.h"
+#include "widgets/i18n.h"
 
 G_DECLARE_FINAL_TYPE(KyFormDialog, ky_form_dialog, KY, FORM_DIALOG, GtkWindow)
 
@@ -18,9 +19,10 @@ G_DEFINE_FINAL_TYPE(KyFormDialog, ky_form_dialog, GTK_TYPE_WINDOW)
 
 static const char *text_of(GtkWidget *field)
 {
-    return GTK_IS_EDITABLE(field) ? gtk_editable_get_text(GTK_EDITABLE(field))
-                                  : gtk_string_object_get_string(
-                                        gtk_drop_down_get_selected_item(GTK_DROP_DOWN(field)));
+    if (GTK_IS_EDITABLE(field))
+        return gtk_editable_get_text(GTK_EDITABLE(field));
+    const char *const *choices = g_object_get_data(G_OBJECT(field), "choices");
+    return choices[gtk_drop_down_get_selected(GTK_DROP_DOWN(field))];
 }
 
 static void submit(KyFormDialog *self)
@@ -42,8 +44,11 @@ static GtkWidget *new_field(const KyFormField *field)
         return g_object_new(GTK_TYPE_ENTRY, "text", field->text ? field->text : "",
                             "placeholder-text", field->placeholder, "activates-default", TRUE,
                             "width-chars", 26, NULL);
-    GtkWidget *list = gtk_drop_down_new_from_strings(field->choices);
+    GtkStringList *labels = gtk_string_list_new(NULL);
+    GtkWidget *list = gtk_drop_down_new(G_LIST_MODEL(labels), NULL);
+    g_object_set_data(G_OBJECT(list), "choices", (gpointer)field->choices);
     for (guint i = 0; field->choices[i]; i++) {
+        gtk_string_list_append(labels, ky_translated(field->choices[i]));
         if (g_strcmp0(field->choices[i], field->text) == 0)
             gtk_drop_down_set_selected(GTK_DROP_DOWN(list), i);
     }

@@ -8,7 +8,7 @@
 typedef struct {
     const char *label; /* with a mnemonic */
     const char *text, *placeholder;
-    const char *const *choices; /* optional: makes it a drop-down, which starts at the text */
+    const char *const *choices; /* optional, static, N_(): a drop-down, which starts at the text */
 } KyFormField;
 
 /* Gets each field's text without the spaces around it. Returns FALSE to keep the dialog open, and

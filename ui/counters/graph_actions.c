@@ -4,6 +4,7 @@
 #include "ui/counters/counter_view_private.h"
 #include "ui/counters/form.h"
 #include "ui/label.h"
+#include "widgets/i18n.h"
 
 #define UNUSED G_GNUC_UNUSED
 
@@ -78,7 +79,7 @@ static gboolean accept_properties(gpointer view, const char *const *texts, KyErr
     if (!parse_end(texts[0], &maximum, error) || !parse_end(texts[1], &minimum, error))
         return FALSE;
     if (minimum >= maximum - fabs(maximum) * 1e-6) {
-        ky_error_set(error, KY_ERROR_USAGE, "the minimum must be below the maximum");
+        ky_error_set(error, KY_ERROR_USAGE, _("the minimum must be below the maximum"));
         return FALSE;
     }
     KyCounterGraph *graph = ky_counter_view_active_graph(self);
@@ -97,12 +98,12 @@ static void ask_for_properties(KyCounterView *self, const char *name UNUSED,
     const KyShortText maximum = ky_format_real(graph->maximum);
     g_autofree char *title = graph->title ? ky_displayable(graph->title) : NULL;
     const KyForm form = {
-        "Axis Range and Title",
-        "_Apply",
-        "The range is that of the left axis. It can have a unit: 50%, 2 GiB, 40 MB/s, 10 ms.",
-        {{"Ma_ximum", isnan(graph->maximum) ? NULL : maximum.text, "Automatic", NULL},
-         {"Mi_nimum", isnan(graph->minimum) ? NULL : minimum.text, "Automatic", NULL},
-         {"_Title", title, "None", NULL}},
+        _("Axis Range and Title"),
+        _("_Apply"),
+        _("The range is that of the left axis. It can have a unit: 50%, 2 GiB, 40 MB/s, 10 ms."),
+        {{_("Ma_ximum"), isnan(graph->maximum) ? NULL : maximum.text, _("Automatic"), NULL},
+         {_("Mi_nimum"), isnan(graph->minimum) ? NULL : minimum.text, _("Automatic"), NULL},
+         {_("_Title"), title, _("None"), NULL}},
         accept_properties};
     ky_form_show(self, &form);
 }

@@ -6,6 +6,7 @@
 #include "ui/counters/live_source.h"
 #include "ui/counters/log_source.h"
 #include "ui/failure_dialog.h"
+#include "widgets/i18n.h"
 
 #define UNUSED G_GNUC_UNUSED
 
@@ -42,16 +43,16 @@ static void tell_of_saving(gpointer view, const KyCounterLayouts *layouts UNUSED
                            const KyError *error)
 {
     if (error)
-        ky_failure_dialog_show("The layout was not saved", error->message);
+        ky_failure_dialog_show(_("The layout was not saved"), error->message);
     else
-        ky_counter_view_say(view, "Saved the layout");
+        ky_counter_view_say(view, _("Saved the layout"));
 }
 
 static gboolean accept_name(gpointer view, const char *const *texts, KyError *error)
 {
     KyBoard *board = KY_COUNTER_VIEW(view)->board;
     if (!*texts[0]) {
-        ky_error_set(error, KY_ERROR_USAGE, "a layout needs a name");
+        ky_error_set(error, KY_ERROR_USAGE, _("a layout needs a name"));
         return FALSE;
     }
     ky_string_set(&board->layout.name, texts[0]);
@@ -64,21 +65,22 @@ static void ask_for_name(KyCounterView *self, const char *name UNUSED, GVariant 
 {
     const char *old = self->board->layout.name;
     g_autofree char *shown = old ? g_utf8_make_valid(old, -1) : NULL;
-    ky_form_show(self, &(KyForm){"Save Layout",
-                                 "_Save",
-                                 "It keeps the graphs, their counters and looks, the interval and "
-                                 "the time span. It replaces a saved layout of the same name.",
-                                 {{"_Name", .text = shown}},
-                                 accept_name});
+    ky_form_show(self,
+                 &(KyForm){_("Save Layout"),
+                           _("_Save"),
+                           _("It keeps the graphs, their counters and looks, the interval and "
+                             "the time span. It replaces a saved layout of the same name."),
+                           {{_("_Name"), .text = shown}},
+                           accept_name});
 }
 
 static void tell_of_deletion(gpointer view, const KyCounterLayouts *layouts UNUSED,
                              const KyError *error)
 {
     if (error)
-        ky_failure_dialog_show("The layout was not deleted", error->message);
+        ky_failure_dialog_show(_("The layout was not deleted"), error->message);
     else
-        ky_counter_view_say(view, "Deleted the layout");
+        ky_counter_view_say(view, _("Deleted the layout"));
 }
 
 static void delete_layout(gpointer view, const char *name)
@@ -89,8 +91,8 @@ static void delete_layout(gpointer view, const char *name)
 static void ask_to_delete(KyCounterView *self, const char *name UNUSED, GVariant *layout_name)
 {
     const char *layout = g_variant_get_bytestring(layout_name);
-    g_autofree char *question = g_strdup_printf("Delete the layout “%s”?", layout);
-    ky_confirm(self, &(KyConfirmation){question, .verb = "_Delete", .subject = layout,
+    g_autofree char *question = g_strdup_printf(_("Delete the layout “%s”?"), layout);
+    ky_confirm(self, &(KyConfirmation){question, .verb = _("_Delete"), .subject = layout,
                                        .confirmed = delete_layout});
 }
 

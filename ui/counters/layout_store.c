@@ -2,6 +2,7 @@
 
 #include "ui/label.h"
 #include "ui/menus.h"
+#include "widgets/i18n.h"
 
 enum { MOST_LABEL_CHARACTERS = 48 };
 
@@ -49,7 +50,7 @@ static void fill_menus(void)
         ky_menu_add(delete_menu, label->str, "win.delete-layout", g_variant_new_bytestring(name));
     }
     if (known.named.count == 0)
-        g_menu_append(delete_menu, "No Saved Layouts", "win.no-layouts");
+        g_menu_append(delete_menu, _("No Saved Layouts"), "win.no-layouts");
 }
 
 static gboolean finish(gpointer data)

@@ -4,23 +4,24 @@
 #include "ui/counters/counter_view_private.h"
 #include "ui/filter.h"
 #include "ui/label.h"
+#include "widgets/i18n.h"
 
 enum { SHOW, SWATCH, NAME, LAST, AVERAGE, MINIMUM, MAXIMUM, UNIT, AXIS, COLUMN_COUNT };
 
 static const KyTableViewColumn columns[COLUMN_COUNT] = {
-    [SHOW] = {.title = "Show", .kind = KY_CELL_CHECK},
-    [SWATCH] = {.title = "Line", .kind = KY_CELL_SWATCH},
-    [NAME] = {.title = "Counter",
+    [SHOW] = {.title = N_("Show"), .kind = KY_CELL_CHECK},
+    [SWATCH] = {.title = N_("Line"), .kind = KY_CELL_SWATCH},
+    [NAME] = {.title = N_("Counter"),
               .kind = KY_CELL_TEXT,
               .width_chars = 24,
               .expand = TRUE,
               .keeps_end = TRUE},
-    [LAST] = {.title = "Last", .kind = KY_CELL_NUMBER},
-    [AVERAGE] = {.title = "Average", .kind = KY_CELL_NUMBER},
-    [MINIMUM] = {.title = "Minimum", .kind = KY_CELL_NUMBER},
-    [MAXIMUM] = {.title = "Maximum", .kind = KY_CELL_NUMBER},
-    [UNIT] = {.title = "Unit", .kind = KY_CELL_TEXT, .width_chars = 12},
-    [AXIS] = {.title = "Axis", .kind = KY_CELL_TEXT, .width_chars = 13},
+    [LAST] = {.title = N_("Last"), .kind = KY_CELL_NUMBER},
+    [AVERAGE] = {.title = N_("Average"), .kind = KY_CELL_NUMBER},
+    [MINIMUM] = {.title = N_("Minimum"), .kind = KY_CELL_NUMBER},
+    [MAXIMUM] = {.title = N_("Maximum"), .kind = KY_CELL_NUMBER},
+    [UNIT] = {.title = N_("Unit"), .kind = KY_CELL_TEXT, .width_chars = 12},
+    [AXIS] = {.title = N_("Axis"), .kind = KY_CELL_TEXT, .width_chars = 13},
 };
 
 G_DECLARE_FINAL_TYPE(KyLegend, ky_legend, KY, LEGEND, GObject)
@@ -52,7 +53,7 @@ static char *describe_axis(KyCounterView *view, const KyBoardRow *row)
     if (view->panes->len == 1)
         return g_steal_pointer(&axis);
     return *axis ? g_strdup_printf("%zu: %s", row->graph + 1, axis)
-                 : g_strdup_printf("graph %zu", row->graph + 1);
+                 : g_strdup_printf(_("graph %zu"), row->graph + 1);
 }
 
 static void get_cell(KyTableModel *model, guint index, guint column, KyViewCell *cell)
@@ -70,7 +71,7 @@ static void get_cell(KyTableModel *model, guint index, guint column, KyViewCell 
         self->text = column == NAME ? ky_displayable(series->path) : describe_axis(self->view, row);
         cell->text = self->text;
     } else if (column == UNIT) {
-        cell->text = series->history ? ky_counter_unit_name(series->unit)
+        cell->text = series->history ? ky_translated(ky_counter_unit_name(series->unit))
                                      : KY_COUNTER_SOURCE_GET_IFACE(board->source)
                                            ->explain_absence(board->source, series->path);
     } else if (column >= LAST) {

@@ -5,6 +5,7 @@
 #include "counter/pdh_text.h"
 #include "ui/failure_dialog.h"
 #include "ui/job.h"
+#include "widgets/i18n.h"
 
 /* Drawing costs far more than reading, so quick readings are shown in batches. */
 enum { LEAST_PUMP_US = 200 * 1000, PUMP_US_PER_SERIES = 10 * 1000, MOST_PUMP_US = 500 * 1000 };
@@ -133,7 +134,7 @@ static void select_known(gpointer source, gpointer data)
 
     KyError error;
     if (!is_same && !ky_monitor_select(self->monitor, &self->paths, NULL, &error))
-        ky_failure_dialog_show("These counters cannot be read", error.message);
+        ky_failure_dialog_show(_("These counters cannot be read"), error.message);
     tell(self);
 }
 
@@ -222,8 +223,8 @@ static const char *explain_absence(KyCounterSource *source, const char *path)
 {
     GHashTable *verdicts = KY_LIVE_SOURCE(source)->verdicts;
     return g_hash_table_contains(verdicts, path) && !g_hash_table_lookup(verdicts, path)
-               ? "unknown here"
-               : "not there yet";
+               ? _("unknown here")
+               : _("not there yet");
 }
 
 static bool list_counters(KyCounterSource *source, KyCounterList *list, KyError *error)

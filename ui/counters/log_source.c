@@ -1,5 +1,7 @@
 #include "ui/counters/log_source.h"
 
+#include "widgets/i18n.h"
+
 enum { MOST_SHOWN_WHOLE = 32, MOST_SUGGESTED = 8 };
 
 typedef struct {
@@ -49,7 +51,7 @@ static void list_series(KyCounterSource *source, GArray *listed)
 static const char *explain_absence(KyCounterSource *source G_GNUC_UNUSED,
                                    const char *path G_GNUC_UNUSED)
 {
-    return "not in this log";
+    return _("not in this log");
 }
 
 /* A log has no descriptions, and may come from another system than this catalogue's. */
@@ -61,7 +63,7 @@ static const char *find_meaning(const KyCounterPath *path, KyArena *texts)
             !ky_equal_ignoring_case(info.counter, path->counter))
             continue;
         g_autofree char *meaning =
-            g_strconcat("As Kymo reads it on this machine: ", info.meaning, NULL);
+            g_strdup_printf(_("As Kymo reads it on this machine: %s"), ky_translated(info.meaning));
         return ky_arena_strdup(texts, meaning);
     }
     return "";
@@ -124,7 +126,8 @@ static bool check(KyCounterSource *source, const char *text, KyText *spelling, K
         spelled.host = pattern.host;
         ky_counter_path_format(spelling, &spelled);
     } else {
-        ky_error_set(error, KY_ERROR_USAGE, "this log has no counter that matches '%.300s'", text);
+        ky_error_set(error, KY_ERROR_USAGE, _("this log has no counter that matches '%.300s'"),
+                     text);
     }
     ky_counter_path_clear(&pattern);
     return found != NULL;
@@ -196,7 +199,7 @@ gboolean ky_log_source_parse_time(KyLogSource *self, const char *text, gint64 ne
     }
     if (!moment || ABS(g_date_time_get_year(moment) - 2000) > 200) {
         ky_error_set(error, KY_ERROR_USAGE,
-                     "'%.60s' is not a time such as 2024-04-27 17:15:26 or 17:15", text);
+                     _("'%.60s' is not a time such as 2024-04-27 17:15:26 or 17:15"), text);
         return FALSE;
     }
     const gint64 milliseconds = (g_date_time_get_microsecond(moment) + 500) / 1000;

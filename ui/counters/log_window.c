@@ -13,15 +13,16 @@
 #include "ui/job.h"
 #include "ui/label.h"
 #include "ui/recent_traces.h"
+#include "widgets/i18n.h"
 
 #define UNUSED G_GNUC_UNUSED
 
 enum { PROGRESS_MS = 100 };
 
-static const char *const date_orders[] = {"Automatic", "Month, day, year", "Day, month, year",
-                                          "Year, month, day", NULL};
-static const char *const decimal_marks[] = {"Automatic", "Point, as in 1.5", "Comma, as in 1,5",
-                                            NULL};
+static const char *const date_orders[] = {N_("Automatic"), N_("Month, day, year"),
+                                          N_("Day, month, year"), N_("Year, month, day"), NULL};
+static const char *const decimal_marks[] = {N_("Automatic"), N_("Point, as in 1.5"),
+                                            N_("Comma, as in 1,5"), NULL};
 
 struct _KyLogWindow {
     GtkApplicationWindow parent;
@@ -74,9 +75,12 @@ static void show_facts(KyLogWindow *self)
     ky_time_view_get_extent(self->board->time_view, &first_ns, &last_ns);
 
     g_autoptr(GString) facts = g_string_new(NULL);
-    g_string_printf(facts, "%zu of %zu counters added · %zu %s over %s", added_count,
-                    log->series.count, log->times.count, log->times.count == 1 ? "row" : "rows",
-                    ky_format_duration(last_ns).text);
+    ky_facts_add(
+        facts,
+        KY_PLURAL("%zu of %zu counter added", "%zu of %zu counters added", log->series.count),
+        added_count, log->series.count);
+    ky_facts_add(facts, KY_PLURAL("%zu row over %s", "%zu rows over %s", log->times.count),
+                 log->times.count, ky_format_duration(last_ns).text);
     const char *const more[] = {host, log->zone.name, log->description};
     for (gsize i = 0; i < G_N_ELEMENTS(more); i++) {
         if (more[i] && *more[i])
@@ -93,9 +97,9 @@ static char *reword(const char *message)
     const gboolean names_option =
         clause && (strstr(clause, "--encoding") || strstr(clause, "--date-order") ||
                    strstr(clause, "--decimal"));
-    return names_option
-               ? ky_strdup_printf("%.*s; Read As can change that", (int)(clause - message), message)
-               : ky_strdup(message);
+    return names_option ? ky_strdup_printf(_("%.*s; Read As can change that"),
+                                           (int)(clause - message), message)
+                        : ky_strdup(message);
 }
 
 static void show_warnings(KyLogWindow *self, const KyCounterLog *log)
@@ -107,7 +111,7 @@ static void show_warnings(KyLogWindow *self, const KyCounterLog *log)
     }
     g_autofree char *details = ky_displayable_notices(&sentences);
     if (sentences.count > 0)
-        ky_banner_show(self->banner, KY_BANNER_CAUTION, "Check how this log was read", details,
+        ky_banner_show(self->banner, KY_BANNER_CAUTION, _("Check how this log was read"), details,
                        NULL);
     gtk_widget_set_visible(self->read_as_button, log->format != KY_LOG_BINARY);
     ky_strings_clear(&sentences);
@@ -126,7 +130,7 @@ static gboolean shows_all_it_names(KyBoard *board)
 static void show_view_menu(KyLogWindow *self)
 {
     gtk_menu_button_set_menu_model(self->menu_button, NULL);
-    g_menu_append_submenu(self->view_menu, "Cou_nters", ky_counter_view_get_menu(self->view));
+    g_menu_append_submenu(self->view_menu, _("Cou_nters"), ky_counter_view_get_menu(self->view));
     gtk_menu_button_set_menu_model(self->menu_button, G_MENU_MODEL(self->main_menu));
 }
 
@@ -166,7 +170,7 @@ static void conclude(gpointer window, gpointer data)
     g_autofree char *message = reword(loading->error.message), *cause = ky_displayable(message);
     const gboolean is_cancelled = loading->error.code == KY_ERROR_CANCELLED;
     gtk_label_set_text(self->failure_title,
-                       is_cancelled ? "Reading was cancelled" : "This log cannot be opened");
+                       is_cancelled ? _("Reading was cancelled") : _("This log cannot be opened"));
     ky_label_show(self->failure_label, is_cancelled ? NULL : cause);
     gtk_stack_set_visible_child_name(self->states, "failed");
 }
@@ -229,14 +233,14 @@ static gboolean accept_spelling(gpointer window, const char *const *texts, KyErr
 static void ask_for_spelling(KyLogWindow *self)
 {
     const KyForm form = {
-        "Read As",
-        "_Read",
-        "A text log does not say how it is written. Usual encodings are utf-8, "
-        "windows-1252 (Western), windows-1250 (Central European), windows-1251 "
-        "(Cyrillic), shift_jis, gbk and big5.",
-        {{"_Encoding", self->encoding, "Automatic", NULL},
-         {"_Date order", date_orders[self->date_order], NULL, date_orders},
-         {"Decimal _mark", decimal_marks[self->decimal_mark], NULL, decimal_marks}},
+        _("Read As"),
+        _("_Read"),
+        _("A text log does not say how it is written. Usual encodings are utf-8, "
+          "windows-1252 (Western), windows-1250 (Central European), windows-1251 "
+          "(Cyrillic), shift_jis, gbk and big5."),
+        {{_("_Encoding"), self->encoding, _("Automatic"), NULL},
+         {_("_Date order"), date_orders[self->date_order], NULL, date_orders},
+         {_("Decimal _mark"), decimal_marks[self->decimal_mark], NULL, decimal_marks}},
         accept_spelling};
     ky_form_show(self, &form);
 }

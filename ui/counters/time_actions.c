@@ -6,6 +6,7 @@
 #include "ui/counters/form.h"
 #include "ui/counters/live_source.h"
 #include "ui/counters/log_source.h"
+#include "widgets/i18n.h"
 
 #define UNUSED G_GNUC_UNUSED
 #define ZOOM_FACTOR 2.0
@@ -66,12 +67,12 @@ static void ask_for_durations(KyCounterView *self)
 {
     g_autofree char *interval = spell_seconds(self->board->layout.interval_ns);
     g_autofree char *span = spell_seconds(span_of(self->board->time_view));
-    ky_form_show(
-        self, &(KyForm){"Interval and Time Span",
-                        "_Apply",
-                        "Such as 50ms, 2s, 10m or 1h. The shortest interval is 50 ms.",
-                        {{"A reading _every", .text = interval}, {"_Show the last", .text = span}},
-                        accept_durations});
+    ky_form_show(self, &(KyForm){_("Interval and Time Span"),
+                                 _("_Apply"),
+                                 _("Such as 50ms, 2s, 10m or 1h. The shortest interval is 50 ms."),
+                                 {{_("A reading _every"), .text = interval},
+                                  {_("_Show the last"), .text = span}},
+                                 accept_durations});
 }
 
 static gboolean accept_range(gpointer view, const char *const *texts, KyError *error)
@@ -88,9 +89,9 @@ static gboolean accept_range(gpointer view, const char *const *texts, KyError *e
         return FALSE;
     if (from_ns >= to_ns || from_ns >= last_ns || to_ns <= first_ns) {
         ky_error_set(error, KY_ERROR_USAGE, "%s",
-                     from_ns >= last_ns  ? "the log ends before that range"
-                     : to_ns <= first_ns ? "the log starts after that range"
-                                         : "the range must start before it ends");
+                     from_ns >= last_ns  ? _("the log ends before that range")
+                     : to_ns <= first_ns ? _("the log starts after that range")
+                                         : _("the range must start before it ends"));
         return FALSE;
     }
 
@@ -118,13 +119,14 @@ static void ask_for_range(KyCounterView *self, const char *name UNUSED, GVariant
     KyTimeView *view = self->board->time_view;
     g_autofree char *from = spell_moment(view, ky_time_view_get_start_ns(view));
     g_autofree char *to = spell_moment(view, ky_time_view_get_end_ns(view));
-    ky_form_show(self, &(KyForm){"Time Range",
-                                 "_Show",
-                                 "Times are those of the log's own clock. The date and the seconds "
-                                 "can be left out. Shift+drag in a graph also chooses a range.",
-                                 {{"_From", from, "The log's start", NULL},
-                                  {"_To", to, "The log's end", NULL}},
-                                 accept_range});
+    ky_form_show(self,
+                 &(KyForm){_("Time Range"),
+                           _("_Show"),
+                           _("Times are those of the log's own clock. The date and the seconds "
+                             "can be left out. Shift+drag in a graph also chooses a range."),
+                           {{_("_From"), from, _("The log's start"), NULL},
+                            {_("_To"), to, _("The log's end"), NULL}},
+                           accept_range});
 }
 
 static void update_view(KyCounterView *self, const char *name UNUSED, GVariant *parameter UNUSED)
@@ -149,9 +151,8 @@ const KyViewAction ky_time_actions[] = {
     {0},
 };
 
-static void show_duration(GtkMenuButton *button, const char *word, gint64 duration_ns)
+static void show_label(GtkMenuButton *button, const char *label)
 {
-    g_autofree char *label = g_strconcat(word, " ", ky_format_duration(duration_ns).text, NULL);
     if (g_strcmp0(label, gtk_menu_button_get_label(button)) != 0)
         gtk_menu_button_set_label(button, label);
 }
@@ -164,7 +165,7 @@ static void show_range(KyCounterView *self)
     *strrchr(from, '.') = *strrchr(to, '.') = '\0';
     const size_t date_length = strcspn(from, " ") + 1;
     g_autofree char *label = g_strdup_printf(
-        "%s to %s", from, strncmp(from, to, date_length) == 0 ? to + date_length : to);
+        _("%s to %s"), from, strncmp(from, to, date_length) == 0 ? to + date_length : to);
     gtk_label_set_text(self->range_label, label);
 
     gint64 first_ns, last_ns;
@@ -182,8 +183,12 @@ void ky_counter_view_show_time(KyCounterView *self)
         show_range(self);
         return;
     }
-    show_duration(self->interval_button, "Every", self->board->layout.interval_ns);
-    show_duration(self->span_button, "Last", span_of(self->board->time_view));
+    g_autofree char *interval =
+        g_strdup_printf(_("Every %s"), ky_format_duration(self->board->layout.interval_ns).text);
+    g_autofree char *span =
+        g_strdup_printf(_("Last %s"), ky_format_duration(span_of(self->board->time_view)).text);
+    show_label(self->interval_button, interval);
+    show_label(self->span_button, span);
 }
 
 /* Zooming a live view changes its layout. */

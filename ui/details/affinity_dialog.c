@@ -1,6 +1,7 @@
 #include "ui/details/affinity_dialog.h"
 
 #include "ui/application.h"
+#include "widgets/i18n.h"
 
 enum { COLUMN_COUNT = 8 };
 
@@ -66,7 +67,7 @@ GtkWindow *ky_affinity_dialog_new(GtkWindow *parent, const char *process_title,
 {
     KyAffinityDialog *self = g_object_new(KY_TYPE_AFFINITY_DIALOG, "transient-for", parent, NULL);
     g_autofree char *question =
-        g_strdup_printf("Which cores may the threads of %s run on?", process_title);
+        g_strdup_printf(_("Which cores may the threads of %s run on?"), process_title);
     gtk_label_set_text(self->question, question);
     int place = 0;
     for (guint core = 0; core < KY_MAX_CORE_COUNT; core++) {

@@ -5,6 +5,7 @@
 #include "capture/inspect.h"
 #include "ui/application.h"
 #include "ui/label.h"
+#include "widgets/i18n.h"
 
 enum { BUBBLE_WIDTH_CHARS = 80 };
 
@@ -98,13 +99,13 @@ static void add_item(GMenu *menu, const char *label, const char *action, const c
 
 static void fill_menu(KyDetailTable *self)
 {
-    g_autofree char *copy =
-        g_strconcat("_Copy ", self->shape->columns[self->shape->main_column].title, NULL);
+    g_autofree char *copy = g_strdup_printf(
+        _("_Copy %s"), ky_translated(self->shape->columns[self->shape->main_column].title));
     g_autoptr(GMenu) menu = g_menu_new();
     add_item(menu, copy, "table.copy-main", NULL);
-    add_item(menu, "Copy _Row", "table.copy-row", "<Control>c");
-    add_item(menu, "Copy _All", "table.copy-all", "<Control><Shift>c");
-    add_item(menu, "_Show in Full", "table.expand", NULL);
+    add_item(menu, _("Copy _Row"), "table.copy-row", "<Control>c");
+    add_item(menu, _("Copy _All"), "table.copy-all", "<Control><Shift>c");
+    add_item(menu, _("_Show in Full"), "table.expand", NULL);
     gtk_popover_menu_set_menu_model(GTK_POPOVER_MENU(self->menu), G_MENU_MODEL(menu));
 }
 
@@ -124,7 +125,7 @@ void ky_detail_table_set_shape(KyDetailTable *self, const KyTableShape *shape)
     self->shape = shape;
     self->rows = ky_row_list_new(shape->column_count);
     ky_table_view_set_columns(self->view, shape->columns, shape->column_count);
-    g_object_set(self->view, "model", self->rows, "title", shape->title, NULL);
+    g_object_set(self->view, "model", self->rows, "title", ky_translated(shape->title), NULL);
 }
 
 void ky_detail_table_expand_on_activation(KyDetailTable *self)
@@ -153,7 +154,7 @@ static void show(KyDetailTable *self, const char *empty_text, const char *messag
 
 void ky_detail_table_end(KyDetailTable *self)
 {
-    show(self, self->shape->empty_text, NULL);
+    show(self, ky_translated(self->shape->empty_text), NULL);
 }
 
 void ky_detail_table_show_message(KyDetailTable *self, const char *text)

@@ -3,6 +3,7 @@
 #include "ui/details/listings.h"
 #include "ui/details/stack_view.h"
 #include "ui/filter.h"
+#include "widgets/i18n.h"
 
 /* The history comes before the listings. Reading takes at most a tenth of the time. */
 enum { FIRST_LISTING_PAGE = 1, REST_FACTOR = 9, STACK_WIDTH = 440 };
@@ -140,8 +141,9 @@ static GtkWidget *with_stack(KyDetailTabs *tabs, KyDetailTable *table)
 
 static void add_filter(KyDetailTabs *tabs, const Tab *tab)
 {
-    g_autofree char *label = g_strconcat("Filter ", tab->listing->shape.title, NULL);
-    GtkWidget *entry = g_object_new(GTK_TYPE_SEARCH_ENTRY, "placeholder-text", "Filter", NULL);
+    g_autofree char *label =
+        g_strdup_printf(_("Filter %s"), ky_translated(tab->listing->shape.title));
+    GtkWidget *entry = g_object_new(GTK_TYPE_SEARCH_ENTRY, "placeholder-text", _("Filter"), NULL);
     gtk_editable_set_max_width_chars(GTK_EDITABLE(entry), 12);
     gtk_accessible_update_property(GTK_ACCESSIBLE(entry), GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
     ky_connect_filter(entry, ky_detail_table_get_view(tab->table));
@@ -167,7 +169,8 @@ static void add_tab(KyDetailTabs *tabs, KyListingKind kind)
         page = with_stack(tabs, tab->table);
     else
         ky_detail_table_expand_on_activation(tab->table);
-    gtk_notebook_append_page(tabs->notebook, page, gtk_label_new(listing->shape.title));
+    gtk_notebook_append_page(tabs->notebook, page,
+                             gtk_label_new(ky_translated(listing->shape.title)));
 }
 
 static gboolean step_page(GtkWidget *page G_GNUC_UNUSED, GVariant *step, gpointer notebook)
@@ -200,7 +203,7 @@ KyDetailTabs *ky_detail_tabs_new(GtkNotebook *notebook, GtkStack *filters, KyHis
     tabs->notebook = notebook;
     tabs->filters = filters;
     gtk_stack_add_named(filters, gtk_label_new(""), "none");
-    gtk_notebook_append_page(notebook, GTK_WIDGET(history), gtk_label_new("History"));
+    gtk_notebook_append_page(notebook, GTK_WIDGET(history), gtk_label_new(_("History")));
     for (KyListingKind kind = 0; kind < KY_LISTING_COUNT; kind++)
         add_tab(tabs, kind);
     g_signal_connect_swapped(notebook, "notify::page", G_CALLBACK(turn_page), tabs);

@@ -3,17 +3,18 @@
 #include "ui/application.h"
 #include "ui/details/detail_table.h"
 #include "ui/details/inquiry.h"
+#include "widgets/i18n.h"
 
 static const KyTableViewColumn columns[] = {
-    {.title = "Process", .kind = KY_CELL_TEXT, .width_chars = 20},
-    {.title = "PID", .kind = KY_CELL_ID},
-    {.title = "Handle", .kind = KY_CELL_ID},
-    {.title = "Kind", .kind = KY_CELL_TEXT, .width_chars = 14},
-    {.title = "Name", .kind = KY_CELL_TEXT, .width_chars = 24, .expand = TRUE},
-    {.title = "Use", .kind = KY_CELL_TEXT, .width_chars = 12},
+    {.title = N_("Process"), .kind = KY_CELL_TEXT, .width_chars = 20},
+    {.title = N_("PID"), .kind = KY_CELL_ID},
+    {.title = N_("Handle"), .kind = KY_CELL_ID},
+    {.title = N_("Kind"), .kind = KY_CELL_TEXT, .width_chars = 14},
+    {.title = N_("Name"), .kind = KY_CELL_TEXT, .width_chars = 24, .expand = TRUE},
+    {.title = N_("Use"), .kind = KY_CELL_TEXT, .width_chars = 12},
 };
-static const KyTableShape shape = {"Processes that hold it", columns, G_N_ELEMENTS(columns), 4,
-                                   "No process that was searched holds it"};
+static const KyTableShape shape = {N_("Processes that hold it"), columns, G_N_ELEMENTS(columns), 4,
+                                   N_("No process that was searched holds it")};
 
 struct _KyFileFinder {
     GtkWindow parent;
@@ -33,20 +34,29 @@ static guint found_signal;
 static void show_summary(KyFileFinder *self, const KyHolderSearch *search)
 {
     g_autoptr(GString) text = g_string_new("");
-    g_string_append_printf(text, "%s%u found in %u %s searched.",
-                           search->is_cut ? "The first " : "", (guint)search->holders.count,
-                           (guint)search->searched_count,
-                           search->searched_count == 1 ? "process" : "processes");
-    if (search->refused_count > 0)
-        g_string_append_printf(text, " Kymo may not look into %u more; %s.",
-                               (guint)search->refused_count, ky_inspect_remedy());
+    g_string_append_printf(
+        text,
+        search->is_cut
+            ? KY_PLURAL("The first %u found in %u process searched.",
+                        "The first %u found in %u processes searched.", search->searched_count)
+            : KY_PLURAL("%u found in %u process searched.", "%u found in %u processes searched.",
+                        search->searched_count),
+        (guint)search->holders.count, (guint)search->searched_count);
+    if (search->refused_count > 0) {
+        g_string_append_c(text, ' ');
+        g_string_append_printf(text,
+                               KY_PLURAL("Kymo may not look into %u more; %s.",
+                                         "Kymo may not look into %u more; %s.",
+                                         search->refused_count),
+                               (guint)search->refused_count, ky_translated(ky_inspect_remedy()));
+    }
     gtk_label_set_text(self->summary, text->str);
 }
 
 static void show_holders(gpointer owner, KyInquiry *inquiry)
 {
     KyFileFinder *self = owner;
-    gtk_button_set_label(self->button, "_Find");
+    gtk_button_set_label(self->button, _("_Find"));
     if (!inquiry->succeeded) {
         g_autofree char *failure = ky_inquiry_describe_failure(inquiry);
         ky_detail_table_show_message(self->table, failure);
@@ -95,9 +105,9 @@ static char *wanted_text(const char *typed)
 static void find(KyFileFinder *self)
 {
     ky_table_view_unselect(ky_detail_table_get_view(self->table));
-    ky_detail_table_show_message(self->table, "Searching…");
+    ky_detail_table_show_message(self->table, _("Searching…"));
     gtk_label_set_text(self->summary, "");
-    gtk_button_set_label(self->button, "_Stop");
+    gtk_button_set_label(self->button, _("_Stop"));
     ky_inquire(&self->job, self,
                &(KyInquiry){ask_holders, show_holders,
                             .text = wanted_text(gtk_editable_get_text(self->entry))});
@@ -108,8 +118,8 @@ static void stop(KyFileFinder *self)
     if (!self->job)
         return;
     ky_job_cancel(&self->job);
-    gtk_button_set_label(self->button, "_Find");
-    ky_detail_table_show_message(self->table, "The search was stopped.");
+    gtk_button_set_label(self->button, _("_Find"));
+    ky_detail_table_show_message(self->table, _("The search was stopped."));
 }
 
 static void find_or_stop(GtkWidget *widget, const char *action G_GNUC_UNUSED,
@@ -186,8 +196,9 @@ static void ky_file_finder_init(KyFileFinder *self)
     gtk_widget_init_template(GTK_WIDGET(self));
     self->ids = g_array_new(FALSE, FALSE, sizeof(KyProcessId));
     ky_detail_table_set_shape(self->table, &shape);
-    ky_detail_table_show_message(self->table, "Finds the processes that have a file or port open, "
-                                              "have a file mapped, or work in a folder");
+    ky_detail_table_show_message(self->table,
+                                 _("Finds the processes that have a file or port open, "
+                                   "have a file mapped, or work in a folder"));
     KyTableView *view = ky_detail_table_get_view(self->table);
     g_signal_connect_swapped(self->entry, "activate", G_CALLBACK(find), self);
     g_signal_connect_swapped(view, "selection-changed", G_CALLBACK(tell_selection), self);

@@ -4,6 +4,7 @@
 
 #include "ui/counters/series_list.h"
 #include "ui/label.h"
+#include "widgets/i18n.h"
 
 /* Each graph has two figures, in their order. */
 enum { GRAPH_CPU, GRAPH_MEMORY, GRAPH_IO, GRAPH_COUNT };
@@ -13,9 +14,9 @@ static const struct {
     KyCounterUnit unit;
     KyGraphMode mode;
 } graphs[GRAPH_COUNT] = {
-    {"CPU", {"User", "Kernel"}, KY_COUNTER_PERCENT_OF_CORE, KY_GRAPH_STACKED},
-    {"Memory", {"Resident", "Private"}, KY_COUNTER_BYTES, KY_GRAPH_LINE},
-    {"I/O", {"Read", "Written"}, KY_COUNTER_BYTES_PER_SECOND, KY_GRAPH_STACKED},
+    {N_("CPU"), {N_("User"), N_("Kernel")}, KY_COUNTER_PERCENT_OF_CORE, KY_GRAPH_STACKED},
+    {N_("Memory"), {N_("Resident"), N_("Private")}, KY_COUNTER_BYTES, KY_GRAPH_LINE},
+    {N_("I/O"), {N_("Read"), N_("Written")}, KY_COUNTER_BYTES_PER_SECOND, KY_GRAPH_STACKED},
 };
 
 struct _KyHistoryView {
@@ -27,10 +28,10 @@ struct _KyHistoryView {
 
 G_DEFINE_FINAL_TYPE(KyHistoryView, ky_history_view, GTK_TYPE_BOX)
 
-static void show_figure(KyGraph *graph, KyMeasure measure, double value, const char *tail)
+static void show_figure(KyGraph *graph, KyMeasure measure, double value, gboolean is_of_core)
 {
     g_autofree char *figure = ky_measure_format(measure, value);
-    g_autofree char *subtitle = g_strconcat(figure, tail, NULL);
+    g_autofree char *subtitle = g_strdup_printf(is_of_core ? _("%s of one core") : "%s", figure);
     ky_graph_set_subtitle(graph, isnan(value) ? "" : subtitle);
 }
 
@@ -44,11 +45,11 @@ static void show_figures(KyHistoryView *self)
     if (!gtk_widget_get_mapped(GTK_WIDGET(self)))
         return;
     show_figure(self->graphs[GRAPH_CPU], KY_MEASURE_PERCENT, round(sum_of(self->lists[GRAPH_CPU])),
-                " of one core");
+                TRUE);
     show_figure(self->graphs[GRAPH_MEMORY], KY_MEASURE_BYTES,
-                ky_series_list_get_last(self->lists[GRAPH_MEMORY], 0), "");
+                ky_series_list_get_last(self->lists[GRAPH_MEMORY], 0), FALSE);
     show_figure(self->graphs[GRAPH_IO], KY_MEASURE_BYTES_PER_SECOND, sum_of(self->lists[GRAPH_IO]),
-                "");
+                FALSE);
 }
 
 static void list_series(KyHistoryView *self, gint64 since_ns)
@@ -57,7 +58,7 @@ static void list_series(KyHistoryView *self, gint64 since_ns)
         KySeriesItem items[2];
         for (guint i = 0; i < G_N_ELEMENTS(items); i++)
             items[i] = (KySeriesItem){.key = i + 1,
-                                      .name = graphs[graph].names[i],
+                                      .name = ky_translated(graphs[graph].names[i]),
                                       .unit = graphs[graph].unit,
                                       .history = self->histories[2 * graph + i]};
         ky_series_list_replace(self->lists[graph], items, G_N_ELEMENTS(items), since_ns);
@@ -92,8 +93,10 @@ void ky_history_view_reset(KyHistoryView *self, const KyProcessReading *readings
 void ky_history_view_set_io_refused(KyHistoryView *self, gboolean is_refused)
 {
     GtkWidget *graph = GTK_WIDGET(self->graphs[GRAPH_IO]);
-    g_autofree char *remedy = g_strconcat("Not allowed; ", ky_inspect_remedy(), NULL);
-    g_object_set(graph, "empty-text", is_refused ? "Not allowed without root" : "No data", NULL);
+    g_autofree char *remedy =
+        g_strdup_printf(_("Not allowed; %s"), ky_translated(ky_inspect_remedy()));
+    g_object_set(graph, "empty-text", is_refused ? _("Not allowed without root") : _("No data"),
+                 NULL);
     ky_tooltip_follow(graph, is_refused ? remedy : NULL);
 }
 
@@ -104,9 +107,9 @@ KyHistoryView *ky_history_view_new(KyTimeView *view)
                      "margin-end", 4, "margin-top", 4, "margin-bottom", 4, NULL);
     for (guint i = 0; i < GRAPH_COUNT; i++) {
         self->lists[i] = ky_series_list_new(view, 2 * i);
-        self->graphs[i] =
-            g_object_new(KY_TYPE_GRAPH, "source", self->lists[i], "time-view", view, "title",
-                         graphs[i].title, "mode", graphs[i].mode, "show-legend", TRUE, NULL);
+        self->graphs[i] = g_object_new(KY_TYPE_GRAPH, "source", self->lists[i], "time-view", view,
+                                       "title", ky_translated(graphs[i].title), "mode",
+                                       graphs[i].mode, "show-legend", TRUE, NULL);
         gtk_box_append(GTK_BOX(self), GTK_WIDGET(self->graphs[i]));
     }
     ky_history_view_reset(self, NULL, 0);

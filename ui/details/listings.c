@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/map.h"
 #include "live/threads.h"
+#include "widgets/i18n.h"
 
 static guint64 key_of(const char *text)
 {
@@ -24,13 +25,13 @@ static KyShortText describe_priority(KyPriority priority, gint32 number)
 {
     KyShortText result;
     g_snprintf(result.text, sizeof result.text, priority ? "%s (%d)" : "%s%d",
-               ky_priority_name(priority), number);
+               ky_translated(ky_priority_name(priority)), number);
     return result;
 }
 
 static const KyTableViewColumn general_columns[] = {
-    {.title = "Property", .kind = KY_CELL_TEXT, .width_chars = 20},
-    {.title = "Value", .kind = KY_CELL_TEXT, .width_chars = 30, .expand = TRUE},
+    {.title = N_("Property"), .kind = KY_CELL_TEXT, .width_chars = 20},
+    {.title = N_("Value"), .kind = KY_CELL_TEXT, .width_chars = 30, .expand = TRUE},
 };
 
 static bool ask_general(KyInquiry *inquiry)
@@ -41,7 +42,8 @@ static bool ask_general(KyInquiry *inquiry)
 
 static void add_property(KyRowList *rows, const char *name, const char *value)
 {
-    g_autofree char *refusal = g_strconcat("Not allowed; ", ky_inspect_remedy(), NULL);
+    g_autofree char *refusal =
+        g_strdup_printf(_("Not allowed; %s"), ky_translated(ky_inspect_remedy()));
     if (!value || value[0])
         append(rows, key_of(name),
                (KyViewCell[]){{.text = name}, {.text = value ? value : refusal, .dimmed = !value}});
@@ -62,46 +64,46 @@ static void fill_general(KyRowList *rows, KyInquiry *inquiry,
 {
     const KyProcessInfo *process = &inquiry->processes.items[0];
     if (!process->is_kernel) {
-        add_property(rows, "Command line", process->command_line);
-        add_property(rows, "Program", process->path);
+        add_property(rows, _("Command line"), process->command_line);
+        add_property(rows, _("Program"), process->path);
     }
-    add_property(rows, "User", process->user);
-    add_property(rows, "Started",
+    add_property(rows, _("User"), process->user);
+    add_property(rows, _("Started"),
                  ky_format_local(process->started_filetime, "%Y-%m-%d %H:%M:%S").text);
-    add_count(rows, "Parent's PID", process->parent_pid);
-    add_property(rows, "Priority",
+    add_count(rows, _("Parent's PID"), process->parent_pid);
+    add_property(rows, _("Priority"),
                  describe_priority(process->priority, process->priority_number).text);
     if (process->cgroup)
-        add_property(rows, "Cgroup", process->cgroup);
-    add_property(rows, "User time", ky_format_duration(process->user_ns).text);
-    add_property(rows, "Kernel time", ky_format_duration(process->kernel_ns).text);
-    add_size(rows, "Resident memory", process->resident_bytes);
+        add_property(rows, _("Cgroup"), process->cgroup);
+    add_property(rows, _("User time"), ky_format_duration(process->user_ns).text);
+    add_property(rows, _("Kernel time"), ky_format_duration(process->kernel_ns).text);
+    add_size(rows, _("Resident memory"), process->resident_bytes);
     if (!process->is_kernel)
-        add_size(rows, "Private memory", process->private_bytes);
-    add_size(rows, "Virtual memory", process->virtual_bytes);
-    add_count(rows, "Page faults", process->fault_count);
-    add_size(rows, "Read", process->read_bytes);
-    add_size(rows, "Written", process->written_bytes);
+        add_size(rows, _("Private memory"), process->private_bytes);
+    add_size(rows, _("Virtual memory"), process->virtual_bytes);
+    add_count(rows, _("Page faults"), process->fault_count);
+    add_size(rows, _("Read"), process->read_bytes);
+    add_size(rows, _("Written"), process->written_bytes);
     if (process->disk_read_bytes != KY_UNKNOWN) {
-        add_size(rows, "Read from storage", process->disk_read_bytes);
-        add_size(rows, "Written to storage", process->disk_written_bytes);
+        add_size(rows, _("Read from storage"), process->disk_read_bytes);
+        add_size(rows, _("Written to storage"), process->disk_written_bytes);
     }
-    add_count(rows, "Threads", process->thread_count);
-    add_count(rows, "Open handles", process->handle_count);
+    add_count(rows, _("Threads"), process->thread_count);
+    add_count(rows, _("Open handles"), process->handle_count);
 }
 
 static const KyTableViewColumn thread_columns[] = {
-    {.title = "Name", .kind = KY_CELL_TEXT, .width_chars = 14, .expand = TRUE},
-    {.title = "TID", .kind = KY_CELL_ID},
-    {.title = "CPU", .kind = KY_CELL_PERCENT, .measure = KY_MEASURE_PERCENT, .width_chars = 7},
-    {.title = "State", .kind = KY_CELL_TEXT, .width_chars = 9},
-    {.title = "Core", .kind = KY_CELL_ID, .width_chars = 4},
-    {.title = "Switches", .kind = KY_CELL_NUMBER, .measure = KY_MEASURE_COUNT_PER_SECOND},
-    {.title = "Total switches", .kind = KY_CELL_NUMBER},
-    {.title = "Preempted", .kind = KY_CELL_NUMBER},
-    {.title = "CPU time", .kind = KY_CELL_NUMBER, .measure = KY_MEASURE_SECONDS},
-    {.title = "Priority", .kind = KY_CELL_TEXT, .width_chars = 16},
-    {.title = "Waits in", .kind = KY_CELL_TEXT, .width_chars = 22},
+    {.title = N_("Name"), .kind = KY_CELL_TEXT, .width_chars = 14, .expand = TRUE},
+    {.title = N_("TID"), .kind = KY_CELL_ID},
+    {.title = N_("CPU"), .kind = KY_CELL_PERCENT, .measure = KY_MEASURE_PERCENT, .width_chars = 7},
+    {.title = N_("State"), .kind = KY_CELL_TEXT, .width_chars = 9},
+    {.title = N_("Core"), .kind = KY_CELL_ID, .width_chars = 4},
+    {.title = N_("Switches"), .kind = KY_CELL_NUMBER, .measure = KY_MEASURE_COUNT_PER_SECOND},
+    {.title = N_("Total switches"), .kind = KY_CELL_NUMBER},
+    {.title = N_("Preempted"), .kind = KY_CELL_NUMBER},
+    {.title = N_("CPU time"), .kind = KY_CELL_NUMBER, .measure = KY_MEASURE_SECONDS},
+    {.title = N_("Priority"), .kind = KY_CELL_TEXT, .width_chars = 16},
+    {.title = N_("Waits in"), .kind = KY_CELL_TEXT, .width_chars = 22},
 };
 
 static bool ask_threads(KyInquiry *inquiry)
@@ -129,7 +131,7 @@ static void add_thread(KyRowList *rows, const KyThreadInfo *thread, const KyThre
         {.text = thread->name},
         {.number = thread->tid},
         {.number = percent},
-        {.text = ky_thread_state_label(thread->state)},
+        {.text = ky_translated(ky_thread_state_label(thread->state))},
         {.number = ky_known_number(thread->core)},
         {.number = round(switch_rate)},
         {.number = ky_known_number(thread->switch_count)},
@@ -160,11 +162,11 @@ static void fill_threads(KyRowList *rows, KyInquiry *inquiry, KyEarlierThreads *
 }
 
 static const KyTableViewColumn module_columns[] = {
-    {.title = "Name", .kind = KY_CELL_TEXT, .width_chars = 28},
-    {.title = "Kind", .kind = KY_CELL_TEXT, .width_chars = 13},
-    {.title = "Address", .kind = KY_CELL_TEXT, .width_chars = 16},
-    {.title = "Size", .kind = KY_CELL_NUMBER, .measure = KY_MEASURE_BYTES},
-    {.title = "Path", .kind = KY_CELL_TEXT, .width_chars = 30, .expand = TRUE},
+    {.title = N_("Name"), .kind = KY_CELL_TEXT, .width_chars = 28},
+    {.title = N_("Kind"), .kind = KY_CELL_TEXT, .width_chars = 13},
+    {.title = N_("Address"), .kind = KY_CELL_TEXT, .width_chars = 16},
+    {.title = N_("Size"), .kind = KY_CELL_NUMBER, .measure = KY_MEASURE_BYTES},
+    {.title = N_("Path"), .kind = KY_CELL_TEXT, .width_chars = 30, .expand = TRUE},
 };
 
 static bool ask_modules(KyInquiry *inquiry)
@@ -175,14 +177,15 @@ static bool ask_modules(KyInquiry *inquiry)
 static void fill_modules(KyRowList *rows, KyInquiry *inquiry,
                          KyEarlierThreads *earlier G_GNUC_UNUSED)
 {
-    static const char *const kinds[2][2] = {{"data", "data, deleted"}, {"code", "code, deleted"}};
+    static const char *const kinds[2][2] = {{N_("data"), N_("data, deleted")},
+                                            {N_("code"), N_("code, deleted")}};
     for (size_t i = 0; i < inquiry->modules.count; i++) {
         const KyModuleInfo *module = &inquiry->modules.items[i];
         g_autofree char *address =
             g_strdup_printf("0x%012" G_GINT64_MODIFIER "x", (guint64)module->address);
         const KyViewCell cells[] = {
             {.text = ky_path_basename(module->path)},
-            {.text = kinds[module->is_code][module->is_deleted]},
+            {.text = ky_translated(kinds[module->is_code][module->is_deleted])},
             {.text = address},
             {.number = (double)module->bytes},
             {.text = module->path},
@@ -192,11 +195,11 @@ static void fill_modules(KyRowList *rows, KyInquiry *inquiry,
 }
 
 static const KyTableViewColumn file_columns[] = {
-    {.title = "Handle", .kind = KY_CELL_ID},
-    {.title = "Kind", .kind = KY_CELL_TEXT, .width_chars = 14},
-    {.title = "Name", .kind = KY_CELL_TEXT, .width_chars = 30, .expand = TRUE},
-    {.title = "Access", .kind = KY_CELL_TEXT, .width_chars = 11},
-    {.title = "State", .kind = KY_CELL_TEXT, .width_chars = 12},
+    {.title = N_("Handle"), .kind = KY_CELL_ID},
+    {.title = N_("Kind"), .kind = KY_CELL_TEXT, .width_chars = 14},
+    {.title = N_("Name"), .kind = KY_CELL_TEXT, .width_chars = 30, .expand = TRUE},
+    {.title = N_("Access"), .kind = KY_CELL_TEXT, .width_chars = 11},
+    {.title = N_("State"), .kind = KY_CELL_TEXT, .width_chars = 12},
 };
 
 static bool ask_files(KyInquiry *inquiry)
@@ -220,8 +223,8 @@ static void fill_files(KyRowList *rows, KyInquiry *inquiry, KyEarlierThreads *ea
 }
 
 static const KyTableViewColumn variable_columns[] = {
-    {.title = "Variable", .kind = KY_CELL_TEXT, .width_chars = 28},
-    {.title = "Value", .kind = KY_CELL_TEXT, .width_chars = 30, .expand = TRUE},
+    {.title = N_("Variable"), .kind = KY_CELL_TEXT, .width_chars = 28},
+    {.title = N_("Value"), .kind = KY_CELL_TEXT, .width_chars = 30, .expand = TRUE},
 };
 
 static bool ask_environment(KyInquiry *inquiry)
@@ -243,11 +246,14 @@ static void fill_environment(KyRowList *rows, KyInquiry *inquiry,
 #define COLUMNS(array) (array), G_N_ELEMENTS(array)
 
 const KyListing ky_listings[] = {
-    {{"General", COLUMNS(general_columns), 1, ""}, -1, ask_general, fill_general},
-    {{"Threads", COLUMNS(thread_columns), 0, ""}, 2, ask_threads, fill_threads},
-    {{"Modules", COLUMNS(module_columns), 4, "It maps no files"}, 0, ask_modules, fill_modules},
-    {{"Files", COLUMNS(file_columns), 2, "Nothing is open"}, -1, ask_files, fill_files},
-    {{"Environment", COLUMNS(variable_columns), 1, "Its environment is empty"},
+    {{N_("General"), COLUMNS(general_columns), 1, ""}, -1, ask_general, fill_general},
+    {{N_("Threads"), COLUMNS(thread_columns), 0, ""}, 2, ask_threads, fill_threads},
+    {{N_("Modules"), COLUMNS(module_columns), 4, N_("It maps no files")},
+     0,
+     ask_modules,
+     fill_modules},
+    {{N_("Files"), COLUMNS(file_columns), 2, N_("Nothing is open")}, -1, ask_files, fill_files},
+    {{N_("Environment"), COLUMNS(variable_columns), 1, N_("Its environment is empty")},
      0,
      ask_environment,
      fill_environment},

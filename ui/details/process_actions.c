@@ -3,6 +3,7 @@
 #include "ui/details/affinity_dialog.h"
 #include "ui/details/inquiry.h"
 #include "ui/failure_dialog.h"
+#include "widgets/i18n.h"
 
 struct _KyProcessActions {
     GSimpleActionGroup parent;
@@ -22,7 +23,7 @@ static const char *const priority_names[] = {
 typedef struct {
     KyProcessActions *actions;
     char *title;
-    const char *failure; /* what follows the title if it fails */
+    const char *failure; /* a sentence about it */
     KyInquiry inquiry;
     KyJob *job;
 } Deed;
@@ -39,11 +40,19 @@ static void release(gpointer deed)
     g_rc_box_release_full(deed, clear_deed);
 }
 
+/* The sentence is marked with N_(), and has a %s for the process. The caller frees the result. */
+static char *say_of(const Deed *deed, const char *sentence)
+{
+    GString *text = g_string_new(ky_translated(sentence));
+    g_string_replace(text, "%s", deed->title, 1);
+    return g_string_free(text, FALSE);
+}
+
 static void conclude(gpointer owner, KyInquiry *inquiry)
 {
     Deed *deed = owner;
     if (!inquiry->succeeded) {
-        g_autofree char *title = g_strdup_printf("%s %s", deed->title, deed->failure);
+        g_autofree char *title = say_of(deed, deed->failure);
         g_autofree char *cause = ky_inquiry_describe_failure(inquiry);
         ky_failure_dialog_show(title, cause);
     }
@@ -83,20 +92,21 @@ static void take_response(GtkWindow *dialog, int response, Deed *deed)
 }
 
 typedef struct {
-    const char *before, *after; /* the process's title */
-    const char *consequence, *button;
+    const char *sentence, *consequence, *button;
 } Question;
 
 static void confirm(Deed *deed, const Question *question)
 {
-    GtkDialog *dialog = GTK_DIALOG(gtk_message_dialog_new(
-        active_window(), GTK_DIALOG_MODAL | GTK_DIALOG_DESTROY_WITH_PARENT, GTK_MESSAGE_WARNING,
-        GTK_BUTTONS_CANCEL, "%s%s%s?", question->before, deed->title, question->after));
-    gtk_window_set_title(GTK_WINDOW(dialog), "Confirm");
+    g_autofree char *sentence = say_of(deed, question->sentence);
+    GtkDialog *dialog = GTK_DIALOG(
+        gtk_message_dialog_new(active_window(), GTK_DIALOG_MODAL | GTK_DIALOG_DESTROY_WITH_PARENT,
+                               GTK_MESSAGE_WARNING, GTK_BUTTONS_CANCEL, "%s", sentence));
+    gtk_window_set_title(GTK_WINDOW(dialog), _("Confirm"));
     gtk_message_dialog_format_secondary_text(GTK_MESSAGE_DIALOG(dialog), "%s",
-                                             question->consequence);
-    gtk_widget_add_css_class(gtk_dialog_add_button(dialog, question->button, GTK_RESPONSE_ACCEPT),
-                             "destructive-action");
+                                             ky_translated(question->consequence));
+    gtk_widget_add_css_class(
+        gtk_dialog_add_button(dialog, ky_translated(question->button), GTK_RESPONSE_ACCEPT),
+        "destructive-action");
     gtk_dialog_set_default_response(dialog, GTK_RESPONSE_CANCEL);
     g_signal_connect(dialog, "response", G_CALLBACK(take_response), deed);
     present_with(GTK_WINDOW(dialog), deed);
@@ -122,29 +132,32 @@ static const struct {
     {"end",
      ask_to_act,
      KY_PROCESS_END,
-     "was not ended",
-     {"End ", "", "It is asked to quit, and may lose unsaved work. If it stays, use Force End.",
-      "_End"}},
+     N_("%s was not ended"),
+     {N_("End %s?"),
+      N_("It is asked to quit, and may lose unsaved work. If it stays, use Force End."),
+      N_("_End")}},
     {"kill",
      ask_to_act,
      KY_PROCESS_KILL,
-     "was not ended",
-     {"End ", " by force", "It gets no chance to save its work or to clean up.", "Force _End"}},
+     N_("%s was not ended"),
+     {N_("End %s by force?"), N_("It gets no chance to save its work or to clean up."),
+      N_("Force _End")}},
     {"kill-tree",
      ask_to_kill_tree,
      KY_PROCESS_KILL,
-     "or a descendant was not ended",
-     {"End ", " and all its descendants by force",
-      "None of them gets a chance to save its work or to clean up.", "_End Tree"}},
+     N_("%s or a descendant was not ended"),
+     {N_("End %s and all its descendants by force?"),
+      N_("None of them gets a chance to save its work or to clean up."), N_("_End Tree")}},
     {"suspend",
      ask_to_act,
      KY_PROCESS_SUSPEND,
-     "was not suspended",
-     {"Suspend ", "",
-      "It stands still until it is resumed, also after Kymo quits, and so does whatever waits for "
-      "it. If the desktop needs it, the screen freezes.",
-      "_Suspend"}},
-    {"resume", ask_to_act, KY_PROCESS_RESUME, "was not resumed", {NULL}},
+     N_("%s was not suspended"),
+     {N_("Suspend %s?"),
+      N_("It stands still until it is resumed, also after Kymo quits, and so does whatever waits "
+         "for "
+         "it. If the desktop needs it, the screen freezes."),
+      N_("_Suspend")}},
+    {"resume", ask_to_act, KY_PROCESS_RESUME, N_("%s was not resumed"), {NULL}},
 };
 
 static void act(GAction *action, GVariant *parameter G_GNUC_UNUSED, KyProcessActions *self)
@@ -169,18 +182,18 @@ static bool ask_for_priority(KyInquiry *inquiry)
 static void set_priority(GSimpleAction *action G_GNUC_UNUSED, GVariant *name, gpointer data)
 {
     static const Question real_time = {
-        "Give ", " real-time priority",
-        "While it is busy, no ordinary program gets its cores. That can freeze the machine.",
-        "_Set Real Time"};
-    static const Question lower = {"Lower the priority of ", "", "Only root can raise it again.",
-                                   "_Lower"};
+        N_("Give %s real-time priority?"),
+        N_("While it is busy, no ordinary program gets its cores. That can freeze the machine."),
+        N_("_Set Real Time")};
+    static const Question lower = {N_("Lower the priority of %s?"),
+                                   N_("Only root can raise it again."), N_("_Lower")};
     KyProcessActions *self = data;
     KyPriority priority = KY_CLASS_REAL_TIME;
     while (priority && strcmp(priority_names[priority], g_variant_get_string(name, NULL)) != 0)
         priority--;
     if (priority == KY_CLASS_UNKNOWN)
         return;
-    Deed *deed = new_deed(self, ask_for_priority, "keeps its priority");
+    Deed *deed = new_deed(self, ask_for_priority, N_("%s keeps its priority"));
     deed->inquiry.priority = priority;
     if (priority == KY_CLASS_REAL_TIME)
         confirm(deed, &real_time);
@@ -225,7 +238,7 @@ static bool ask_about_affinity(KyInquiry *inquiry)
 static void choose_affinity(GSimpleAction *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED,
                             gpointer self)
 {
-    Deed *deed = new_deed(self, ask_about_affinity, "keeps its affinity");
+    Deed *deed = new_deed(self, ask_about_affinity, N_("%s keeps its affinity"));
     deed->inquiry.answer = offer_cores;
     carry_out(deed);
 }

@@ -5,13 +5,14 @@
 #include "ui/details/detail_table.h"
 #include "ui/details/inquiry.h"
 #include "ui/label.h"
+#include "widgets/i18n.h"
 
 static const KyTableViewColumn columns[] = {
-    {.title = "Function", .kind = KY_CELL_TEXT, .width_chars = 22, .expand = TRUE},
-    {.title = "Module", .kind = KY_CELL_TEXT, .width_chars = 12},
-    {.title = "Source", .kind = KY_CELL_TEXT, .width_chars = 16},
+    {.title = N_("Function"), .kind = KY_CELL_TEXT, .width_chars = 22, .expand = TRUE},
+    {.title = N_("Module"), .kind = KY_CELL_TEXT, .width_chars = 12},
+    {.title = N_("Source"), .kind = KY_CELL_TEXT, .width_chars = 16},
 };
-static const KyTableShape shape = {"Stack", columns, G_N_ELEMENTS(columns), 0, ""};
+static const KyTableShape shape = {N_("Stack"), columns, G_N_ELEMENTS(columns), 0, ""};
 
 struct _KyStackView {
     GtkBox parent;
@@ -45,9 +46,10 @@ static void add_line(KyRowList *rows, guint64 key, const KyStackLine *line)
     ky_row_list_append(rows, key, cells);
 }
 
-static void show_title(KyStackView *self, const char *tail)
+static void show_title(KyStackView *self, const char *time)
 {
-    g_autofree char *title = g_strdup_printf("Stack of %s (%u)%s", self->name, self->tid, tail);
+    g_autofree char *title = g_strdup_printf(
+        time ? _("Stack of %s (%u) at %s") : _("Stack of %s (%u)"), self->name, self->tid, time);
     gtk_label_set_text(self->title, title);
 }
 
@@ -61,7 +63,7 @@ static void show_stack(gpointer owner, KyInquiry *inquiry)
     }
     gtk_spinner_stop(self->spinner);
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
-    g_autofree char *time = g_date_time_format(now, " at %H:%M:%S");
+    g_autofree char *time = g_date_time_format(now, "%H:%M:%S");
     show_title(self, time);
 
     const KyThreadStack *stack = &inquiry->stack;
@@ -70,7 +72,7 @@ static void show_stack(gpointer owner, KyInquiry *inquiry)
         ky_label_show(self->note, NULL);
         ky_detail_table_show_message(self->table, !inquiry->succeeded ? failure
                                                   : stack->gap.code   ? stack->gap.message
-                                                                      : "It runs in the kernel.");
+                                                                    : _("It runs in the kernel."));
         return;
     }
     KyRowList *rows = ky_detail_table_begin(self->table);
@@ -113,8 +115,8 @@ void ky_stack_view_set_thread(KyStackView *self, KyProcessId id, guint32 tid, co
     self->id = id;
     self->tid = tid;
     g_free(self->name);
-    self->name = g_strdup(name[0] ? name : "a thread");
-    show_title(self, "");
+    self->name = g_strdup(name[0] ? name : _("a thread"));
+    show_title(self, NULL);
     gtk_widget_set_visible(self->bar, TRUE);
     ky_label_show(self->note, NULL);
     ky_detail_table_show_message(self->table, "");
@@ -134,7 +136,7 @@ void ky_stack_view_clear(KyStackView *self)
     gtk_spinner_stop(self->spinner);
     gtk_widget_set_visible(self->bar, FALSE);
     ky_label_show(self->note, NULL);
-    ky_detail_table_show_message(self->table, "Select a thread to see its stack");
+    ky_detail_table_show_message(self->table, _("Select a thread to see its stack"));
 }
 
 static void dispose(GObject *object)

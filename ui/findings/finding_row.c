@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "ui/application.h"
 #include "ui/label.h"
+#include "widgets/i18n.h"
 #include "widgets/measure.h"
 
 char *ky_finding_kind_title(const char *kind)
@@ -12,6 +13,7 @@ char *ky_finding_kind_title(const char *kind)
     g_string_replace(title, "-", " ", 0);
     g_string_replace(title, "cpu", "CPU", 0);
     title->str[0] = g_ascii_toupper(title->str[0]);
+
     return g_string_free(title, FALSE);
 }
 
@@ -41,7 +43,7 @@ static char *describe_figures(const KyFinding *finding, int64_t origin_filetime)
     g_autofree char *stretch = ky_stretch_text(finding->from_ns, finding->to_ns, origin_filetime);
     g_autofree char *cost =
         ky_measure_format(KY_MEASURE_SECONDS, (double)finding->cost_ns / KY_NS_PER_SECOND);
-    return finding->cost_ns >= LEAST_COST_NS ? g_strdup_printf("Cost %s · %s", cost, stretch)
+    return finding->cost_ns >= LEAST_COST_NS ? g_strdup_printf(_("Cost %s · %s"), cost, stretch)
                                              : g_steal_pointer(&stretch);
 }
 
@@ -51,7 +53,7 @@ char *ky_finding_plain_text(const KyFinding *finding, int64_t origin_filetime)
     g_autofree char *figures = describe_figures(finding, origin_filetime);
     g_autofree char *text = ky_displayable(finding->text);
     g_autofree char *next_step = ky_displayable(finding->next_step);
-    return g_strdup_printf("%s · %s\n%s\nNext: %s\n", kind, figures, text, next_step);
+    return g_strdup_printf("%s · %s\n%s\n%s%s\n", kind, figures, text, _("Next: "), next_step);
 }
 
 /* A name may hold backquotes itself, as MSVC's `anonymous namespace' does. */
@@ -154,8 +156,8 @@ GtkWidget *ky_finding_row_new(const KyFinding *finding, guint index, int64_t ori
     show_figures(GTK_LABEL(gtk_builder_get_object(builder, "figures")), figures);
     ky_label_set_finding_text(GTK_LABEL(gtk_builder_get_object(builder, "text")), "",
                               finding->text);
-    ky_label_set_finding_text(GTK_LABEL(gtk_builder_get_object(builder, "next_step")),
-                              "Next: ", finding->next_step);
+    ky_label_set_finding_text(GTK_LABEL(gtk_builder_get_object(builder, "next_step")), _("Next: "),
+                              finding->next_step);
     GtkActionable *button = GTK_ACTIONABLE(gtk_builder_get_object(builder, "evidence"));
     gtk_actionable_set_action_target(button, "u", index);
     gtk_actionable_set_action_name(button, "findings.evidence-of");

@@ -3,6 +3,7 @@
 #include "ui/application.h"
 #include "ui/findings/finding_row.h"
 #include "ui/menus.h"
+#include "widgets/i18n.h"
 
 #define BUSY_OPACITY 0.55
 
@@ -34,7 +35,7 @@ static void show_state(KyFindingsView *self)
     gtk_widget_set_opacity(GTK_WIDGET(self->list), self->is_busy ? BUSY_OPACITY : 1);
     gtk_widget_set_visible(self->empty_box, !has_findings);
     g_object_set(self->spinner, "visible", self->is_busy, "spinning", self->is_busy, NULL);
-    gtk_label_set_text(self->empty_label, self->is_busy ? "Looking…" : self->empty_text);
+    gtk_label_set_text(self->empty_label, self->is_busy ? _("Looking…") : self->empty_text);
     gtk_widget_action_set_enabled(widget, "findings.evidence", has_findings);
     gtk_widget_action_set_enabled(widget, "findings.copy", has_findings);
     gtk_accessible_update_state(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_STATE_BUSY, self->is_busy, -1);
@@ -286,5 +287,5 @@ static void ky_findings_view_init(KyFindingsView *self)
     gtk_gesture_single_set_button(GTK_GESTURE_SINGLE(click), 0);
     g_signal_connect_swapped(click, "pressed", G_CALLBACK(on_pressed), self);
     gtk_widget_add_controller(self->content, GTK_EVENT_CONTROLLER(click));
-    ky_findings_view_set_empty_text(self, "Nothing stands out.");
+    ky_findings_view_set_empty_text(self, _("Nothing stands out."));
 }

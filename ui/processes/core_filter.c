@@ -1,6 +1,7 @@
 #include "ui/processes/core_filter.h"
 
 #include "ui/label.h"
+#include "widgets/i18n.h"
 
 struct _KyCoreFilter {
     GObject parent;
@@ -132,21 +133,25 @@ static const char *exactness_of(const KyCoreLoads *loads)
 {
     if (loads->exact_count == 0)
         return loads->estimated_count > 0 || loads->unknown_count == 0
-                   ? "Estimated by last core, without short-lived ones"
-                   : "Without kernel events, this system does not tell the core";
+                   ? _("Estimated by last core, without short-lived ones")
+                   : _("Without kernel events, this system does not tell the core");
     if (loads->is_partly_traced)
-        return "Exact for yours while events were on, else by last core";
-    return loads->estimated_count > 0 ? "Exact while kernel events were on, else by last core"
-                                      : "Exact, from kernel events";
+        return _("Exact for yours while events were on, else by last core");
+    return loads->estimated_count > 0 ? _("Exact while kernel events were on, else by last core")
+                                      : _("Exact, from kernel events");
 }
 
 char *ky_core_filter_describe(KyCoreFilter *self)
 {
-    GString *text = g_string_new("Only");
-    for (guint i = 0; i < self->names->len; i++)
-        g_string_append_printf(text, "%s %s (%u%s)", i > 0 ? "," : "",
-                               (char *)self->names->pdata[i], self->processes.items[i].pid,
-                               self->processes.items[i].to_ns == KY_NEVER ? "" : ", exited");
-    g_string_append_printf(text, ", with descendants · %s", exactness_of(&self->loads));
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < self->names->len; i++) {
+        g_string_append(names, i > 0 ? ", " : "");
+        g_string_append_printf(
+            names, self->processes.items[i].to_ns == KY_NEVER ? "%s (%u)" : _("%s (%u, exited)"),
+            (char *)self->names->pdata[i], self->processes.items[i].pid);
+    }
+    GString *text = g_string_new(NULL);
+    ky_facts_add(text, _("Only %s, with descendants"), names->str);
+    ky_facts_add(text, "%s", exactness_of(&self->loads));
     return g_string_free(text, FALSE);
 }

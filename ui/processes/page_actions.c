@@ -2,6 +2,7 @@
 #include "ui/processes/attribution.h"
 #include "ui/processes/core_filter.h"
 #include "ui/processes/page_private.h"
+#include "widgets/i18n.h"
 
 enum { CHECKS_IN_A_COLUMN = 9 };
 
@@ -153,8 +154,9 @@ static void add_column_check(KyProcessesPage *self, KyProcessColumn column)
 
     const int place = (int)column - KY_PROCESS_PID;
     gtk_grid_attach(self->columns_grid,
-                    g_object_new(GTK_TYPE_CHECK_BUTTON, "label", ky_process_columns[column].title,
-                                 "tooltip-text", ky_process_columns[column].meaning, "action-name",
+                    g_object_new(GTK_TYPE_CHECK_BUTTON, "label",
+                                 ky_translated(ky_process_columns[column].title), "tooltip-text",
+                                 ky_translated(ky_process_columns[column].meaning), "action-name",
                                  full_name, NULL),
                     place / CHECKS_IN_A_COLUMN, place % CHECKS_IN_A_COLUMN, 1, 1);
 }

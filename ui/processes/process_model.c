@@ -5,6 +5,7 @@
 #include "base/escape.h"
 #include "ui/processes/attribution.h"
 #include "ui/processes/core_filter.h"
+#include "widgets/i18n.h"
 
 /* More of a command line is of no use in a cell or its tooltip, and slow to lay out. */
 enum { SHOWN_TEXT_BYTES = 4096 };
@@ -62,13 +63,13 @@ static const char *explain(KyProcessModel *self, const KyProcessRow *row)
     const KyEventsState events = ky_attribution_get_state(ky_attribution_of(self->dashboard));
     const gboolean sees_all = self->table->lists_kernel || !self->table->has_listing;
     if (row->kind == KY_ROW_OUTSIDE)
-        return "Processes outside Kymo's PID namespace, which cannot be told apart";
+        return _("Processes outside Kymo's PID namespace, which cannot be told apart");
     if (events == KY_EVENTS_ALL)
-        return "Interrupts, and whatever else no process was charged with";
+        return _("Interrupts, and whatever else no process was charged with");
     if (!sees_all)
-        return "Processes hidden from Kymo, as in a container; short-lived ones; interrupts";
-    return events == KY_EVENTS_OWN ? "Other users' short-lived processes, and interrupts"
-                                   : "Processes that exited between readings, and interrupts";
+        return _("Processes hidden from Kymo, as in a container; short-lived ones; interrupts");
+    return events == KY_EVENTS_OWN ? _("Other users' short-lived processes, and interrupts")
+                                   : _("Processes that exited between readings, and interrupts");
 }
 
 /* Of today, the time; otherwise the day too. */
@@ -92,7 +93,8 @@ static void format_value(KyProcessModel *self, const KyProcessRow *row, KyProces
         g_autofree char *dash = ky_measure_format(KY_MEASURE_COUNT, NAN);
         ky_text_append(&self->text, dash);
     } else if (column == KY_PROCESS_PRIORITY) {
-        ky_text_printf(&self->text, "%s (%d)", ky_priority_name(row->facts->info.priority),
+        ky_text_printf(&self->text, "%s (%d)",
+                       ky_translated(ky_priority_name(row->facts->info.priority)),
                        row->facts->info.priority_number);
     } else if (form == KY_SHOWN_AS_DURATION) {
         ky_text_append(&self->text, ky_format_duration((int64_t)value.number).text);
@@ -112,6 +114,8 @@ static void get_cell(KyTableModel *model, guint index, guint place, KyViewCell *
         cell->tooltip = explain(self, row);
         value.text = column == KY_PROCESS_COMMAND ? cell->tooltip : value.text;
     }
+    if (column == KY_PROCESS_STATE)
+        value.text = ky_translated(value.text);
     if (column == KY_PROCESS_HISTORY) {
         ky_recent_cpu_get(&row->recent, self->table->readings, self->recent);
         cell->points = self->recent;
@@ -148,17 +152,17 @@ static void get_tree_row(KyTableModel *model, guint index, KyTreeRow *shown)
     KyText *notes = &self->text;
     ky_text_reset(notes);
     if (row->kind == KY_ROW_THREAD)
-        add_note(notes, "thread");
+        add_note(notes, _("thread"));
     if (shown->mark != KY_ROW_UNMARKED)
-        add_note(notes, shown->mark == KY_ROW_NEW ? "new" : "exited");
+        add_note(notes, shown->mark == KY_ROW_NEW ? _("new") : _("exited"));
     if (row->kind == KY_ROW_PROCESS &&
         ky_core_filter_has(ky_core_filter_of(self->dashboard), row->id, row->start_ns))
-        add_note(notes, "on core grid");
+        add_note(notes, _("on core grid"));
     if (!line->is_expanded && line->descendant_count > 0) {
-        add_note(notes, "+");
-        ky_text_printf(notes, "%u", line->descendant_count);
-        if (line->descendant_percent >= 1)
-            ky_text_printf(notes, " using %.0f%%", line->descendant_percent);
+        g_autofree char *note =
+            g_strdup_printf(line->descendant_percent >= 1 ? _("+%u using %.0f%%") : "+%u",
+                            line->descendant_count, line->descendant_percent);
+        add_note(notes, note);
     }
     shown->note = notes->count > 0 ? ky_text_string(notes) : NULL;
 }

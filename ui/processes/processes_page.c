@@ -3,6 +3,7 @@
 #include "ui/menus.h"
 #include "ui/processes/attribution.h"
 #include "ui/processes/page_private.h"
+#include "widgets/i18n.h"
 
 G_DEFINE_FINAL_TYPE(KyProcessesPage, ky_processes_page, GTK_TYPE_BOX)
 
@@ -205,7 +206,7 @@ void ky_processes_page_follow(KyProcessesPage *self, const KyLiveParts *parts)
     self->feed = ky_process_feed_new(self->dashboard, GTK_WIDGET(self));
     self->model = ky_process_model_new(self->dashboard, self->feed);
     if (ky_dashboard_get_host(self->dashboard))
-        g_object_set(self->search_entry, "placeholder-text", "Name or id", NULL);
+        g_object_set(self->search_entry, "placeholder-text", _("Name or id"), NULL);
     else
         add_details(self, parts->window);
     ky_processes_page_add_actions(self, GTK_WIDGET(parts->window));
@@ -215,8 +216,8 @@ void ky_processes_page_follow(KyProcessesPage *self, const KyLiveParts *parts)
     follow(self, self, "unmap", G_CALLBACK(follow_mapping));
     follow(self, ky_attribution_of(self->dashboard), "events-changed",
            G_CALLBACK(ky_processes_page_show_status));
-    g_menu_append_submenu(parts->pages_menu, "Process _List", G_MENU_MODEL(self->list_menu));
-    g_menu_append_submenu(parts->pages_menu, "Selected Process", G_MENU_MODEL(self->row_menu));
+    g_menu_append_submenu(parts->pages_menu, _("Process _List"), G_MENU_MODEL(self->list_menu));
+    g_menu_append_submenu(parts->pages_menu, _("Selected Process"), G_MENU_MODEL(self->row_menu));
     ky_processes_page_apply_choices(self);
     ky_list_choices_load(self, take_choices);
 }

@@ -1,6 +1,7 @@
 #include "ui/application.h"
 #include "ui/remote/connect_dialog.h"
 #include "ui/remote/link_view.h"
+#include "widgets/i18n.h"
 
 enum { LONGEST_NAME_CHARS = 18 };
 
@@ -21,7 +22,7 @@ static void choose_machine(KyDashboard *dashboard)
 /* The header bar has the pages where the title would be. */
 static void show_name(GtkWindow *window, const char *name)
 {
-    g_autofree char *title = g_strdup_printf("%s – Kymo", name);
+    g_autofree char *title = g_strdup_printf(_("%s – Kymo"), name);
     gtk_window_set_title(window, title);
     GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "label", name, "tooltip-text", name,
                                     "ellipsize", PANGO_ELLIPSIZE_START, "max-width-chars",
@@ -37,7 +38,7 @@ void ky_remote_attach(const KyLiveParts *parts)
     g_signal_connect_object(connect, "activate", G_CALLBACK(choose_machine), parts->dashboard,
                             G_CONNECT_SWAPPED);
     g_action_map_add_action(G_ACTION_MAP(parts->window), G_ACTION(connect));
-    g_menu_append(parts->machine_menu, "Connect to _Machine…", "win.connect");
+    g_menu_append(parts->machine_menu, _("Connect to _Machine…"), "win.connect");
     ky_add_shortcuts(shortcuts, G_N_ELEMENTS(shortcuts));
 
     KyLink *link = link_of(parts->dashboard);
@@ -46,5 +47,5 @@ void ky_remote_attach(const KyLiveParts *parts)
     show_name(GTK_WINDOW(parts->window), ky_link_host(link)->name);
     ky_record_job_set_host(parts->job, ky_link_host(link));
     gtk_box_prepend(parts->status_bar, ky_link_view_new(parts, link));
-    g_menu_append(parts->machine_menu, "Reconnect _Now", "win.reconnect");
+    g_menu_append(parts->machine_menu, _("Reconnect _Now"), "win.reconnect");
 }

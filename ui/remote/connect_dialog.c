@@ -3,6 +3,7 @@
 #include "ui/application.h"
 #include "ui/label.h"
 #include "ui/live_window.h"
+#include "widgets/i18n.h"
 
 enum { LOOK_MS = 100 };
 
@@ -84,8 +85,9 @@ static void start_trying(KyConnectDialog *self)
     self->look_source = g_timeout_add(LOOK_MS, look_at_link, self);
     gtk_widget_grab_focus(GTK_WIDGET(self->host_entry));
     gtk_widget_set_sensitive(self->connect_button, FALSE);
-    ky_label_show(self->progress_label,
-                  "Connecting… If Kymo was started from a terminal, ssh asks any questions there.");
+    ky_label_show(
+        self->progress_label,
+        _("Connecting… If Kymo was started from a terminal, ssh asks any questions there."));
 }
 
 static void unmap(GtkWidget *widget)

@@ -2,6 +2,7 @@
 
 #include "ui/application.h"
 #include "ui/label.h"
+#include "widgets/i18n.h"
 
 enum { LOOK_MS = 500 };
 
@@ -29,10 +30,11 @@ static void tell_in_banner(KyLinkView *self, const KyLinkStatus *status, const c
     } else if (status->state >= KY_LINK_DOWN && status->cause.code != self->told_code) {
         const gboolean has_failed = status->state == KY_LINK_FAILED;
         ky_banner_show(self->banner, has_failed ? KY_BANNER_FAILURE : KY_BANNER_CAUTION,
-                       has_failed ? "That machine cannot be watched"
-                                  : "No link: the graphs have a gap until it is back",
+                       has_failed ? _("That machine cannot be watched")
+                                  : _("No link: the graphs have a gap until it is back"),
                        cause, NULL);
-        ky_banner_offer(self->banner, has_failed ? "Try Again" : "Reconnect Now", "win.reconnect");
+        ky_banner_offer(self->banner, has_failed ? _("Try Again") : _("Reconnect Now"),
+                        "win.reconnect");
         self->has_banner = TRUE;
         self->told_code = status->cause.code;
     }
@@ -53,8 +55,8 @@ static gboolean look_at_link(gpointer view)
     gtk_label_set_text(self->label, text);
     ky_tooltip_follow(self->label, *cause ? cause
                                    : status.state == KY_LINK_CONNECTING
-                                       ? "If Kymo was started from a terminal, ssh asks any "
-                                         "questions there"
+                                       ? _("If Kymo was started from a terminal, ssh asks any "
+                                           "questions there")
                                        : NULL);
     (is_down || status.state == KY_LINK_SILENT
          ? gtk_widget_add_css_class

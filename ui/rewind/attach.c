@@ -5,6 +5,7 @@
 #include "ui/rewind/absence.h"
 #include "ui/rewind/live_stacks.h"
 #include "ui/rewind/stretch_view.h"
+#include "widgets/i18n.h"
 
 #define LAST_NS (60 * KY_SECOND_NS)
 
@@ -95,8 +96,8 @@ static void follow_selection(KyRewindBar *self)
     if (!is_selected)
         ky_stretch_view_clear(self->stretch_view);
     g_object_set(ky_overview_page_get_graph(self->parts.overview), "hint",
-                 is_selected ? "Escape or a click clears the selection"
-                             : "Drag over any stretch to see what caused it",
+                 is_selected ? _("Escape or a click clears the selection")
+                             : _("Drag over any stretch to see what caused it"),
                  NULL);
     gtk_widget_set_visible(self->last_minute_buttons, !is_selected);
     follow_page(self);
@@ -111,10 +112,10 @@ static void tell_of_refused_waits(KyRewindBar *self, const KyRewindStatus *statu
         status->stacks.state != KY_REWIND_RUNNING)
         return;
     g_autofree char *reason = ky_displayable_sentence(status->waits.reason);
-    ky_banner_show(self->parts.banner, KY_BANNER_CAUTION, "Rewind cannot trace waits", reason,
+    ky_banner_show(self->parts.banner, KY_BANNER_CAUTION, _("Rewind cannot trace waits"), reason,
                    NULL);
     if (ky_can_get_rights())
-        ky_banner_offer(self->parts.banner, "_Get Rights…", "win.get-rights");
+        ky_banner_offer(self->parts.banner, _("_Get Rights…"), "win.get-rights");
 }
 
 static void follow_rewinder(KyRewindBar *self)
@@ -191,7 +192,7 @@ void ky_rewind_attach(const KyLiveParts *parts)
     gtk_box_append(parts->status_bar, GTK_WIDGET(self));
     if (is_local)
         g_menu_append_section(G_MENU(self->main_menu), NULL, self->choices_menu);
-    g_menu_prepend_submenu(parts->pages_menu, "Re_wind", self->main_menu);
+    g_menu_prepend_submenu(parts->pages_menu, _("Re_wind"), self->main_menu);
     ky_overview_page_set_stretch_view(parts->overview, GTK_WIDGET(self->stretch_view));
     ky_live_stacks_attach(parts->overview, self->rewinder);
 

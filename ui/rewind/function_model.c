@@ -2,15 +2,16 @@
 
 #include "base/map.h"
 #include "ui/label.h"
+#include "widgets/i18n.h"
 
 enum { NAME, SELF, TOTAL, COLUMN_COUNT };
 
 static const KyTableViewColumn columns[COLUMN_COUNT] = {
-    [NAME] = {"Function", KY_CELL_TEXT, .width_chars = 14, .expand = TRUE},
-    [SELF] = {"Self", KY_CELL_PERCENT, KY_MEASURE_PERCENT, .width_chars = 6,
-              .tooltip = "In the function itself, of one core"},
-    [TOTAL] = {"Total", KY_CELL_NUMBER, KY_MEASURE_PERCENT, .width_chars = 6,
-               .tooltip = "With all that it called, of one core"},
+    [NAME] = {N_("Function"), KY_CELL_TEXT, .width_chars = 14, .expand = TRUE},
+    [SELF] = {N_("Self"), KY_CELL_PERCENT, KY_MEASURE_PERCENT, .width_chars = 6,
+              .tooltip = N_("In the function itself, of one core")},
+    [TOTAL] = {N_("Total"), KY_CELL_NUMBER, KY_MEASURE_PERCENT, .width_chars = 6,
+               .tooltip = N_("With all that it called, of one core")},
 };
 
 struct _KyFunctionModel {

@@ -11,6 +11,7 @@
 #include "ui/job.h"
 #include "ui/label.h"
 #include "ui/recent_traces.h"
+#include "widgets/i18n.h"
 
 enum { NS_PER_FILETIME = 100 };
 
@@ -94,10 +95,10 @@ static void tell_of_saving(Keeping *keeping)
     const KyStretch *stretch = keeping->digest->stretch;
     const gboolean has_stacks = ky_digest_has_stacks(keeping->digest);
     g_autofree char *times = describe_selection(stretch);
-    g_autofree char *title = g_strdup_printf("Saved: %s and the time around it, %s", times,
+    g_autofree char *title = g_strdup_printf(_("Saved: %s and the time around it, %s"), times,
                                              ky_format_size(keeping->size_bytes).text);
     ky_banner_show(keeping->parts.banner, has_stacks ? KY_BANNER_SUCCESS : KY_BANNER_CAUTION, title,
-                   has_stacks ? NULL : "It has counters, processes and threads, but no stacks.",
+                   has_stacks ? NULL : _("It has counters, processes and threads, but no stacks."),
                    keeping->path);
     ky_traces_page_reveal(keeping->parts.traces, keeping->path);
 }
@@ -106,7 +107,7 @@ static void open_analyzer(Keeping *keeping)
 {
     const KyStretch *stretch = keeping->digest->stretch;
     g_autofree char *times = describe_selection(stretch);
-    g_autofree char *title = g_strconcat("Rewind ", times, NULL);
+    g_autofree char *title = g_strdup_printf(_("Rewind %s"), times);
     const KyAnalyzerStart start = {title, stretch->from_ns, stretch->to_ns,
                                    keeping->finding.kind ? &keeping->finding : NULL,
                                    .is_temporary = TRUE};
@@ -126,8 +127,8 @@ static void finish(gpointer owner G_GNUC_UNUSED, gpointer data)
     } else if (keeping->parts.window) {
         g_autofree char *cause = ky_displayable_sentence(keeping->error.message);
         ky_banner_show(keeping->parts.banner, KY_BANNER_FAILURE,
-                       keeping->is_temporary ? "The stretch could not be analyzed"
-                                             : "The stretch could not be saved",
+                       keeping->is_temporary ? _("The stretch could not be analyzed")
+                                             : _("The stretch could not be saved"),
                        cause, NULL);
     }
 }

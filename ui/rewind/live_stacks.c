@@ -6,6 +6,7 @@
 #include "ui/processes/on_show.h"
 #include "ui/rewind/digest.h"
 #include "ui/rewind/flame_pane.h"
+#include "widgets/i18n.h"
 
 #define FLAME_NS (10 * KY_SECOND_NS)
 #define HOTTEST_NS (3 * KY_SECOND_NS)
@@ -158,9 +159,9 @@ static void follow_selection(KyLiveStacks *self)
         return;
     }
     g_autofree char *name = ky_displayable(thread->thread_name);
-    g_autofree char *title = g_strdup_printf("Stacks of %s (%u) in the last %s", name, thread->tid,
-                                             ky_format_duration(FLAME_NS).text);
-    ky_flame_pane_set_title(self->pane, title, "Close", "overview.unselect");
+    g_autofree char *title = g_strdup_printf(_("Stacks of %s (%u) in the last %s"), name,
+                                             thread->tid, ky_format_duration(FLAME_NS).text);
+    ky_flame_pane_set_title(self->pane, title, _("Close"), "overview.unselect");
     if (is_sampling(self))
         start_look(self);
     else

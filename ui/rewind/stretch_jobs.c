@@ -2,6 +2,7 @@
 #include "ui/rewind/stretch_view_private.h"
 
 #include "ui/rewind/next_step.h"
+#include "widgets/i18n.h"
 
 typedef struct {
     KyStretchRequest *request;
@@ -85,7 +86,7 @@ static void show_findings(gpointer view, gpointer data)
     ky_task_model_mark(self->tasks, &work->findings);
     ky_findings_view_set_origin(
         self->findings, work->digest->stretch->trace->summary.logfile.clock.origin_filetime);
-    ky_findings_view_set_empty_text(self->findings, "Nothing stands out in this stretch.");
+    ky_findings_view_set_empty_text(self->findings, _("Nothing stands out in this stretch."));
     ky_findings_view_set_take(self->findings, &work->findings, NULL);
 }
 

@@ -5,6 +5,7 @@
 #include "ui/filter.h"
 #include "ui/label.h"
 #include "ui/processes/on_show.h"
+#include "widgets/i18n.h"
 
 G_DEFINE_FINAL_TYPE(KyStretchView, ky_stretch_view, GTK_TYPE_BOX)
 
@@ -14,7 +15,7 @@ static char *describe_times(KyStretchView *self, gint64 from_ns, gint64 to_ns)
     const gint64 step_ns = to_ns - from_ns < 2 * KY_SECOND_NS ? KY_SECOND_NS / 10 : KY_SECOND_NS;
     g_autofree char *from = ky_time_view_format(view, from_ns, step_ns);
     g_autofree char *to = ky_time_view_format(view, to_ns, step_ns);
-    return g_strdup_printf("%s to %s", from, to);
+    return g_strdup_printf(_("%s to %s"), from, to);
 }
 
 /* Says why the findings cannot have stalls. */
@@ -27,9 +28,9 @@ static void offer_waits(KyStretchView *self)
     g_autofree char *time = ky_time_view_format(ky_dashboard_get_time_view(self->parts.dashboard),
                                                 waits->from_ns, KY_SECOND_NS);
     g_autofree char *too_old =
-        g_strdup_printf("Stalls show only from %s on, where waits begin.", time);
+        g_strdup_printf(_("Stalls show only from %s on, where waits begin."), time);
     gtk_label_set_text(self->waits_label,
-                       is_off ? "Stalls show only while waits are traced." : too_old);
+                       is_off ? _("Stalls show only while waits are traced.") : too_old);
     gtk_widget_set_visible(self->waits_button, is_off);
     gtk_widget_set_visible(self->waits_offer, self->digest && !self->digest->stretch->has_waits &&
                                                   status->stacks.state == KY_REWIND_RUNNING &&
@@ -42,14 +43,13 @@ void ky_stretch_view_show_heading(KyStretchView *self)
     const gint64 length_ns = self->to_ns - self->from_ns;
     const gint64 unit_ns = length_ns < KY_SECOND_NS ? MS_NS : 100 * MS_NS;
     g_autofree char *times = describe_times(self, self->from_ns, self->to_ns);
-    g_autofree char *note =
-        g_strdup_printf("%s · 100%% is one core%s",
-                        ky_format_duration((length_ns + unit_ns / 2) / unit_ns * unit_ns).text,
-                        self->loading ? " · working…" : "");
+    g_autofree char *note = g_strdup_printf(
+        self->loading ? _("%s · 100%% is one core · working…") : _("%s · 100%% is one core"),
+        ky_format_duration((length_ns + unit_ns / 2) / unit_ns * unit_ns).text);
     gtk_label_set_text(self->times_label, times);
     gtk_label_set_text(self->note_label, note);
-    g_object_set(self->task_table, "empty-text", self->digest ? "Nothing ran" : "", NULL);
-    g_object_set(self->function_table, "empty-text", self->digest ? "No samples" : "", NULL);
+    g_object_set(self->task_table, "empty-text", self->digest ? _("Nothing ran") : "", NULL);
+    g_object_set(self->function_table, "empty-text", self->digest ? _("No samples") : "", NULL);
     offer_waits(self);
 }
 
@@ -57,15 +57,15 @@ static void show_flame_title(KyStretchView *self, KyTaskId task)
 {
     const KyTaskShare *share = ky_task_model_find(self->tasks, task);
     g_autofree char *name = share ? ky_displayable(share->name) : NULL;
-    g_autoptr(GString) title = g_string_new("Stacks");
+    g_autoptr(GString) title = g_string_new(_("Stacks"));
     const KyStretch *stretch =
         self->digest && ky_digest_has_stacks(self->digest) ? self->digest->stretch : NULL;
     const gboolean is_partial = stretch && !stretch->trace->summary.coverage.all_processes;
-    if (share || stretch)
-        g_string_append_printf(title, " of %s",
-                               share        ? name
-                               : is_partial ? "your own processes"
-                                            : "all processes");
+    if (share)
+        g_string_printf(title, _("Stacks of %s"), name);
+    else if (stretch)
+        g_string_assign(title, is_partial ? _("Stacks of your own processes")
+                                          : _("Stacks of all processes"));
     const guint32 id = task.tid == KY_ID_UNKNOWN ? task.pid : task.tid;
     if (share && task.pid != KY_ID_OUTSIDE && id < KY_ID_OUTSIDE)
         g_string_append_printf(title, " (%u)", id);
@@ -74,12 +74,13 @@ static void show_flame_title(KyStretchView *self, KyTaskId task)
                        (stretch->to_ns - stretch->from_ns) / 100 * 95) {
         g_autofree char *times = describe_times(self, stretch->origin_ns + stretch->stacks_from_ns,
                                                 stretch->origin_ns + stretch->stacks_to_ns);
-        g_string_append_printf(title, ", only %s", times);
+        g_autofree char *whole = g_strdup(title->str);
+        g_string_printf(title, _("%s, only %s"), whole, times);
     }
     if (!share && is_partial && ky_can_get_rights())
-        ky_flame_pane_set_title(self->flame_pane, title->str, "Get Rights…", "win.get-rights");
+        ky_flame_pane_set_title(self->flame_pane, title->str, _("Get Rights…"), "win.get-rights");
     else
-        ky_flame_pane_set_title(self->flame_pane, title->str, share ? "Show All" : NULL,
+        ky_flame_pane_set_title(self->flame_pane, title->str, share ? _("Show All") : NULL,
                                 "stretch.show-all");
 }
 
@@ -123,7 +124,7 @@ void ky_stretch_view_show_failure(KyStretchView *self, const KyError *error)
 {
     show_nothing(self);
     g_auto(KyAbsence)
-        absence = {"Nothing to show", .details = ky_displayable_sentence(error->message)};
+        absence = {_("Nothing to show"), .details = ky_displayable_sentence(error->message)};
     ky_flame_pane_show_absence(self->flame_pane, &absence);
 }
 

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "ui/label.h"
+#include "widgets/i18n.h"
 
 enum { NAME, ID, CPU, USUAL, COLUMN_COUNT };
 
@@ -10,12 +11,12 @@ enum { NAME, ID, CPU, USUAL, COLUMN_COUNT };
 static const double notable_percent = 5;
 
 static const KyTableViewColumn columns[COLUMN_COUNT] = {
-    [NAME] = {"Process, thread", KY_CELL_TEXT, .width_chars = 14, .expand = TRUE},
-    [ID] = {"ID", KY_CELL_ID, .width_chars = 6},
-    [CPU] = {"CPU", KY_CELL_PERCENT, KY_MEASURE_PERCENT, .width_chars = 6,
-             .tooltip = "In the selection, of one core"},
-    [USUAL] = {"Usual", KY_CELL_NUMBER, KY_MEASURE_PERCENT, .width_chars = 6,
-               .tooltip = "In the time before the selection, or else after it, of one core"},
+    [NAME] = {N_("Process, thread"), KY_CELL_TEXT, .width_chars = 14, .expand = TRUE},
+    [ID] = {N_("ID"), KY_CELL_ID, .width_chars = 6},
+    [CPU] = {N_("CPU"), KY_CELL_PERCENT, KY_MEASURE_PERCENT, .width_chars = 6,
+             .tooltip = N_("In the selection, of one core")},
+    [USUAL] = {N_("Usual"), KY_CELL_NUMBER, KY_MEASURE_PERCENT, .width_chars = 6,
+               .tooltip = N_("In the time before the selection, or else after it, of one core")},
 };
 
 typedef struct {
@@ -94,7 +95,7 @@ static void get_tree_row(KyTableModel *model, guint index, KyTreeRow *tree_row)
     tree_row->expandable = is_process(row->share) && row->process->threads->len > 0;
     tree_row->expanded = tree_row->expandable && row->process->is_expanded;
     tree_row->note =
-        g_hash_table_contains(KY_TASK_MODEL(model)->blamed, row->share) ? "cause" : NULL;
+        g_hash_table_contains(KY_TASK_MODEL(model)->blamed, row->share) ? _("cause") : NULL;
 }
 
 static void init_table_model(KyTableModelInterface *model)

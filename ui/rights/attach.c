@@ -2,6 +2,7 @@
 #include "ui/application.h"
 #include "ui/live_parts.h"
 #include "ui/rights/rights_button.h"
+#include "widgets/i18n.h"
 
 static void add_entry(GMenu *menu, const char *label, const char *action)
 {
@@ -17,6 +18,6 @@ void ky_rights_attach(const KyLiveParts *parts)
         return;
     ky_add_shortcuts(&shortcut, 1);
     gtk_box_append(parts->status_bar, ky_rights_button_new(parts));
-    add_entry(parts->machine_menu, "_Get Rights to Trace…", "win.get-rights");
-    add_entry(parts->machine_menu, "_Give Up Rights", "win.give-up-rights");
+    add_entry(parts->machine_menu, _("_Get Rights to Trace…"), "win.get-rights");
+    add_entry(parts->machine_menu, _("_Give Up Rights"), "win.give-up-rights");
 }

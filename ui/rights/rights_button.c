@@ -2,8 +2,9 @@
 
 #include "app/doctor.h"
 #include "ui/label.h"
+#include "widgets/i18n.h"
 
-#define WITHOUT_RIGHTS "Counters keep working, and recordings hold what you may trace yourself."
+#define WITHOUT_RIGHTS _("Counters keep working, and recordings hold what you may trace yourself.")
 
 typedef enum { LACKING, ASKING, LENT } State;
 
@@ -34,23 +35,24 @@ static void enter(KyRightsButton *self, State state)
     static const struct {
         const char *label, *icon_name, *action, *tooltip;
     } looks[] = {
-        [LACKING] = {"Get Rights…", "changes-prevent-symbolic", "win.get-rights",
-                     "Ask an administrator's consent to trace the whole machine (Ctrl+Shift+G)"},
-        [ASKING] = {"Waiting for Consent…", "changes-prevent-symbolic", "win.get-rights",
-                    "Give Up Rights, in the main menu, withdraws the request"},
-        [LENT] = {"Give Up Rights", "changes-allow-symbolic", "win.give-up-rights",
-                  "Kymo may trace the whole machine until this window closes"},
+        [LACKING] =
+            {N_("Get Rights…"), "changes-prevent-symbolic", "win.get-rights",
+             N_("Ask an administrator's consent to trace the whole machine (Ctrl+Shift+G)")},
+        [ASKING] = {N_("Waiting for Consent…"), "changes-prevent-symbolic", "win.get-rights",
+                    N_("Give Up Rights, in the main menu, withdraws the request")},
+        [LENT] = {N_("Give Up Rights"), "changes-allow-symbolic", "win.give-up-rights",
+                  N_("Kymo may trace the whole machine until this window closes")},
     };
     const gboolean has_changed = (self->state == LENT) != (state == LENT);
     self->state = state;
     enable(self, "get-rights", state == LACKING);
     enable(self, "give-up-rights", state != LACKING);
-    gtk_label_set_text(self->label, looks[state].label);
+    gtk_label_set_text(self->label, ky_translated(looks[state].label));
     gtk_image_set_from_icon_name(self->icon, looks[state].icon_name);
     gtk_actionable_set_action_name(GTK_ACTIONABLE(self), looks[state].action);
-    gtk_widget_set_tooltip_text(GTK_WIDGET(self), looks[state].tooltip);
+    gtk_widget_set_tooltip_text(GTK_WIDGET(self), ky_translated(looks[state].tooltip));
     gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                   looks[state].label, -1);
+                                   ky_translated(looks[state].label), -1);
     if (has_changed)
         ky_dashboard_emit_rights_changed(self->parts.dashboard);
 }
@@ -62,20 +64,20 @@ static gboolean is_recording(KyRightsButton *self)
 
 static void offer_rights(KyRightsButton *self)
 {
-    ky_banner_offer(self->parts.banner, "_Get Rights…", "win.get-rights");
+    ky_banner_offer(self->parts.banner, _("_Get Rights…"), "win.get-rights");
 }
 
 static void tell_of_failure(KyRightsButton *self, const KyError *error)
 {
     if (error->code == KY_ERROR_CANCELLED) {
-        ky_banner_show(self->parts.banner, KY_BANNER_CAUTION, "The request for rights was declined",
-                       WITHOUT_RIGHTS, NULL);
+        ky_banner_show(self->parts.banner, KY_BANNER_CAUTION,
+                       _("The request for rights was declined"), WITHOUT_RIGHTS, NULL);
         return;
     }
     g_autofree char *cause = ky_displayable(error->message);
-    g_autofree char *details = g_strdup_printf("%s.\n" WITHOUT_RIGHTS, cause);
+    g_autofree char *details = g_strdup_printf("%s.\n%s", cause, WITHOUT_RIGHTS);
     details[0] = g_ascii_toupper(details[0]);
-    ky_banner_show(self->parts.banner, KY_BANNER_CAUTION, "Kymo could not get rights", details,
+    ky_banner_show(self->parts.banner, KY_BANNER_CAUTION, _("Kymo could not get rights"), details,
                    NULL);
 }
 
@@ -100,10 +102,10 @@ static void take_answer(GObject *object, GAsyncResult *result, gpointer data G_G
     enter(self, is_lent && !is_withdrawn ? LENT : LACKING);
     if (self->state == LENT) {
         ky_banner_show(
-            self->parts.banner, KY_BANNER_SUCCESS, "Kymo may trace the whole machine",
+            self->parts.banner, KY_BANNER_SUCCESS, _("Kymo may trace the whole machine"),
             is_recording(self)
-                ? "That begins with the next recording, and lasts until this window closes."
-                : "That lasts until this window closes, or you give the rights up.",
+                ? _("That begins with the next recording, and lasts until this window closes.")
+                : _("That lasts until this window closes, or you give the rights up."),
             NULL);
     } else if (!is_withdrawn) {
         tell_of_failure(self, &request->error);
@@ -131,7 +133,7 @@ static void give_up_rights(GSimpleAction *action G_GNUC_UNUSED, GVariant *parame
     }
     ky_rights_give_up();
     enter(self, LACKING);
-    ky_banner_show(self->parts.banner, KY_BANNER_SUCCESS, "Kymo has given up its rights",
+    ky_banner_show(self->parts.banner, KY_BANNER_SUCCESS, _("Kymo has given up its rights"),
                    WITHOUT_RIGHTS, NULL);
 }
 
@@ -146,7 +148,7 @@ static void follow_helper(KyRightsButton *self)
         return;
     if (!is_recording(self)) {
         ky_banner_show(self->parts.banner, KY_BANNER_CAUTION,
-                       "The rights are gone, since kymo-helper has ended", WITHOUT_RIGHTS, NULL);
+                       _("The rights are gone, since kymo-helper has ended"), WITHOUT_RIGHTS, NULL);
     }
     offer_rights(self);
 }

@@ -4,6 +4,7 @@
 #include "ui/row_list.h"
 #include "ui/sets/editor_rows.h"
 #include "ui/sets/set_facts.h"
+#include "widgets/i18n.h"
 #include "widgets/table_view.h"
 
 #define KEY_PREFIX "alerts."
@@ -42,7 +43,7 @@ static void list_alerts(KyAlertList *self)
         g_autofree char *when = ky_field_get(ky_alert_field("when"), alert);
         g_autofree char *actions = ky_alert_describe_actions(alert);
         ky_row_list_append(self->rows, i,
-                           (KyViewCell[]){[WHEN] = {.text = *when ? when : "No condition yet"},
+                           (KyViewCell[]){[WHEN] = {.text = *when ? when : _("No condition yet")},
                                           [ACTIONS] = {.text = actions}});
     }
     ky_table_model_emit_changed(KY_TABLE_MODEL(self->rows));
@@ -118,8 +119,8 @@ static void ky_alert_list_class_init(KyAlertListClass *class)
 static void ky_alert_list_init(KyAlertList *self)
 {
     static const KyTableViewColumn columns[] = {
-        [WHEN] = {"When", KY_CELL_TEXT, .width_chars = 34, .expand = TRUE, .keeps_end = TRUE},
-        [ACTIONS] = {"Actions", KY_CELL_TEXT, .width_chars = 18},
+        [WHEN] = {N_("When"), KY_CELL_TEXT, .width_chars = 34, .expand = TRUE, .keeps_end = TRUE},
+        [ACTIONS] = {N_("Actions"), KY_CELL_TEXT, .width_chars = 18},
     };
     gtk_widget_init_template(GTK_WIDGET(self));
     self->rows = ky_row_list_new(COLUMN_COUNT);

@@ -3,6 +3,7 @@
 #include "ui/application.h"
 #include "ui/job.h"
 #include "ui/label.h"
+#include "widgets/i18n.h"
 
 struct _KyCommandView {
     GtkBox parent;
@@ -29,7 +30,7 @@ static void estimate(gpointer data, const KyCancel *cancel G_GNUC_UNUSED)
 
 static void show_estimate(gpointer view, gpointer data)
 {
-    g_autofree char *text = g_strdup_printf("Estimated size: %s", ((Estimate *)data)->text);
+    g_autofree char *text = g_strdup_printf(_("Estimated size: %s"), ((Estimate *)data)->text);
     gtk_label_set_text(KY_COMMAND_VIEW(view)->estimate_label, text);
 }
 
@@ -47,7 +48,7 @@ void ky_command_view_show(KyCommandView *self, const KyCollectorSet *set)
     self->command = ky_set_command_line(set);
     g_autofree char *shown = ky_displayable(self->command);
     gtk_text_buffer_set_text(gtk_text_view_get_buffer(self->command_text), shown, -1);
-    gtk_button_set_label(self->copy_button, "Co_py");
+    gtk_button_set_label(self->copy_button, _("Co_py"));
 
     Estimate *job = g_new0(Estimate, 1);
     ky_set_copy(&job->set, set);
@@ -58,7 +59,7 @@ void ky_command_view_copy(KyCommandView *self)
 {
     g_autofree char *text = g_utf8_make_valid(self->command, -1);
     gdk_clipboard_set_text(gtk_widget_get_clipboard(GTK_WIDGET(self)), text);
-    gtk_button_set_label(self->copy_button, "Co_pied");
+    gtk_button_set_label(self->copy_button, _("Co_pied"));
 }
 
 static void finalize(GObject *object)

@@ -1,6 +1,7 @@
 #include "ui/sets/field_form.h"
 
 #include "ui/label.h"
+#include "widgets/i18n.h"
 
 enum { LABEL_CHARS = 12 };
 
@@ -102,22 +103,22 @@ static GtkWidget *new_text(const char *text, const char *style)
 static void add_row(KyFieldForm *self, const KyFieldRow *wanted, const KySetField *field,
                     KyCounterSource *source, int place)
 {
-    const Row row = {field, ky_field_input_new(field, wanted->words, source),
+    const Row row = {field, ky_field_input_new(field, ky_translated(wanted->words), source),
                      .error_label = GTK_LABEL(new_text("", "error"))};
     GtkBox *cell = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 2));
     gtk_box_append(cell, GTK_WIDGET(row.input));
     gtk_box_append(cell, GTK_WIDGET(row.error_label));
     if (wanted->hint)
         gtk_box_append(ky_field_input_is_narrow(row.input) ? GTK_BOX(row.input) : cell,
-                       new_text(wanted->hint, "dim-label"));
+                       new_text(ky_translated(wanted->hint), "dim-label"));
     gtk_grid_attach(GTK_GRID(self), GTK_WIDGET(cell), 1, place, 1, 1);
     if (wanted->label) {
         gtk_grid_attach(GTK_GRID(self),
-                        g_object_new(GTK_TYPE_LABEL, "label", wanted->label, "use-underline", TRUE,
-                                     "mnemonic-widget", ky_field_input_get_control(row.input),
-                                     "xalign", 1.0, "width-chars", LABEL_CHARS, "valign",
-                                     GTK_ALIGN_START, "margin-top",
-                                     field->kind == KY_FIELD_PROFILES ? 4 : 8, NULL),
+                        g_object_new(GTK_TYPE_LABEL, "label", ky_translated(wanted->label),
+                                     "use-underline", TRUE, "mnemonic-widget",
+                                     ky_field_input_get_control(row.input), "xalign", 1.0,
+                                     "width-chars", LABEL_CHARS, "valign", GTK_ALIGN_START,
+                                     "margin-top", field->kind == KY_FIELD_PROFILES ? 4 : 8, NULL),
                         0, place, 1, 1);
     }
     KY_ARRAY_PUSH(&self->rows, row);
@@ -150,7 +151,7 @@ KyFieldForm *ky_field_form_new(const KyFieldRow *rows, const KySetField *(*find)
         if (rows[i].key) {
             add_row(self, &rows[i], find(rows[i].key), source, i);
         } else {
-            GtkWidget *heading = new_text(rows[i].label, "heading");
+            GtkWidget *heading = new_text(ky_translated(rows[i].label), "heading");
             gtk_widget_set_margin_top(heading, i > 0 ? 10 : 0);
             gtk_grid_attach(GTK_GRID(self), heading, 0, i, 2, 1);
         }

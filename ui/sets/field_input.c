@@ -2,6 +2,7 @@
 
 #include "ui/counters/add_counters_dialog.h"
 #include "ui/profile_check.h"
+#include "widgets/i18n.h"
 
 enum {
     PROFILE_COLUMNS = 4,
@@ -204,7 +205,8 @@ KyFieldInput *ky_field_input_new(const KySetField *field, const char *words,
                        ? new_list(self, lists_counters ? COUNTER_LIST_HEIGHT : LIST_HEIGHT)
                        : new_single(self, words));
     if (source && (lists_counters || field->kind == KY_FIELD_CONDITION)) {
-        GtkWidget *button = gtk_button_new_with_mnemonic(lists_counters ? "_Add…" : "C_ounter…");
+        GtkWidget *button =
+            gtk_button_new_with_mnemonic(lists_counters ? _("_Add…") : _("C_ounter…"));
         gtk_widget_set_valign(button, GTK_ALIGN_START);
         g_signal_connect_object(button, "clicked", G_CALLBACK(browse), self, G_CONNECT_SWAPPED);
         gtk_box_append(GTK_BOX(self), button);

@@ -3,6 +3,7 @@
 #include "ui/sets/errand.h"
 #include "ui/sets/recording_list_private.h"
 #include "ui/toast.h"
+#include "widgets/i18n.h"
 
 typedef struct {
     char *name;
@@ -60,22 +61,24 @@ static void tell(gpointer list, gpointer data)
 {
     KyRecordingList *self = list;
     const Marking *marking = data;
-    g_autoptr(GString) news = g_string_new(NULL);
+    g_autoptr(GString) names = g_string_new(NULL), news = g_string_new(NULL);
     for (guint i = 0; i < marking->marks->len; i++) {
         const Mark *mark = marking->marks->pdata[i];
         if (mark->error.code == KY_ERROR_NONE)
-            g_string_append_printf(news, "%s %s", news->len > 0 ? "," : "Marked", mark->name);
+            g_string_append_printf(names, "%s%s", names->len > 0 ? ", " : "", mark->name);
     }
-    if (news->len > 0)
-        g_string_append_printf(news, " with “%s”", marking->text);
+    if (names->len > 0)
+        g_string_printf(news, _("Marked %s with “%s”"), names->str, marking->text);
     for (guint i = 0; i < marking->marks->len; i++) {
         const Mark *mark = marking->marks->pdata[i];
-        if (mark->error.code != KY_ERROR_NONE && !ky_control_is_absent(&mark->error))
-            g_string_append_printf(news, "%sCould not mark %s: %s", news->len > 0 ? ". " : "",
-                                   mark->name, mark->error.message);
+        if (mark->error.code == KY_ERROR_NONE || ky_control_is_absent(&mark->error))
+            continue;
+        g_string_append(news, news->len > 0 ? ". " : "");
+        g_string_append_printf(news, _("Could not mark %s: %s"), mark->name, mark->error.message);
     }
-    ky_toast_show(self->parts.toast,
-                  news->len > 0 ? news->str : "Nothing is recording, so there is nothing to mark");
+    ky_toast_show(self->parts.toast, news->len > 0
+                                         ? news->str
+                                         : _("Nothing is recording, so there is nothing to mark"));
 }
 
 static void clear_marking(gpointer data)
@@ -91,7 +94,7 @@ void ky_recording_list_mark(KyRecordingList *self, const char *name, const char 
 {
     static const KyJobKind kind = {complete, tell, clear_marking, KY_JOB_BLOCKING};
     Marking *marking = g_new0(Marking, 1);
-    marking->text = text ? g_strdup(text) : g_strdup_printf("Mark %u", ++self->mark_count);
+    marking->text = text ? g_strdup(text) : g_strdup_printf(_("Mark %u"), ++self->mark_count);
     marking->is_for_all = !name;
     marking->marks = g_ptr_array_new_with_free_func(g_free);
     if (name)
@@ -105,7 +108,7 @@ static gboolean accept_text(gpointer list, const char *const *texts, KyError *er
 {
     KyRecordingList *self = list;
     if (strlen(texts[0]) > KY_CONTROL_MAX_TEXT_BYTES) {
-        ky_error_set(error, KY_ERROR_LIMIT, "a mark holds at most %d bytes",
+        ky_error_set(error, KY_ERROR_LIMIT, _("a mark holds at most %d bytes"),
                      KY_CONTROL_MAX_TEXT_BYTES);
         return FALSE;
     }
@@ -116,9 +119,9 @@ static gboolean accept_text(gpointer list, const char *const *texts, KyError *er
 void ky_recording_list_ask_for_mark(KyRecordingList *self, const char *name)
 {
     ky_string_set(&self->marked_name, name);
-    ky_form_show(self, &(KyForm){"Mark",
-                                 "_Mark",
-                                 "It marks the moment at which you press Enter.",
-                                 {{"_Text", .placeholder = "What is happening"}},
+    ky_form_show(self, &(KyForm){_("Mark"),
+                                 _("_Mark"),
+                                 _("It marks the moment at which you press Enter."),
+                                 {{_("_Text"), .placeholder = _("What is happening")}},
                                  accept_text});
 }

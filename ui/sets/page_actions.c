@@ -6,6 +6,7 @@
 #include "ui/desktop.h"
 #include "ui/menus.h"
 #include "ui/sets/page_private.h"
+#include "widgets/i18n.h"
 
 static void offer_templates(KySetsPage *self)
 {
@@ -76,14 +77,15 @@ static void duplicate(KySetsPage *self)
 static void ask_to_delete(KySetsPage *self)
 {
     const char *name = ky_sets_page_get_chosen(self)->name;
-    g_autofree char *question = g_strdup_printf("Delete the set “%s”?", name);
-    ky_confirm(self, &(KyConfirmation){question, "Its schedule goes with it. Its recordings stay.",
-                                       "_Delete", NULL, name, ky_sets_page_delete});
+    g_autofree char *question = g_strdup_printf(_("Delete the set “%s”?"), name);
+    ky_confirm(self,
+               &(KyConfirmation){question, _("Its schedule goes with it. Its recordings stay."),
+                                 _("_Delete"), NULL, name, ky_sets_page_delete});
 }
 
 static void ask_to_import(KySetsPage *self)
 {
-    ky_choose_file(self, "Import Sets", g_get_home_dir(), NULL, ky_sets_page_import);
+    ky_choose_file(self, _("Import Sets"), g_get_home_dir(), NULL, ky_sets_page_import);
 }
 
 static void export_json(gpointer page, const char *path)
@@ -100,7 +102,7 @@ static void ask_to_export(KySetsPage *self, GVariant *suffix)
 {
     g_autofree char *name = g_utf8_make_valid(ky_sets_page_get_chosen(self)->name, -1);
     g_autofree char *file_name = g_strconcat(name, ".", g_variant_get_string(suffix, NULL), NULL);
-    ky_choose_file(self, "Export the Set", g_get_home_dir(), file_name,
+    ky_choose_file(self, _("Export the Set"), g_get_home_dir(), file_name,
                    g_str_has_suffix(file_name, ".xml") ? export_xml : export_json);
 }
 
@@ -172,25 +174,25 @@ void ky_sets_page_update_actions(KySetsPage *self)
 
 static void build_new_menu(GMenu *menu)
 {
-    g_menu_append(menu, "From the _Counters on Screen…", "sets.from-counters");
-    GMenu *templates = ky_menu_add_section(menu, "From a template");
+    g_menu_append(menu, _("From the _Counters on Screen…"), "sets.from-counters");
+    GMenu *templates = ky_menu_add_section(menu, _("From a template"));
     for (int i = 0; ky_builtin_sets[i].name; i++)
-        ky_menu_add(templates, ky_builtin_sets[i].title, "sets.from-template",
+        ky_menu_add(templates, ky_translated(ky_builtin_sets[i].title), "sets.from-template",
                     g_variant_new_int32(i));
 }
 
 static void build_more_menu(GMenu *menu)
 {
     GMenu *section = ky_menu_add_section(menu, NULL);
-    g_menu_append(section, "_Duplicate…", "sets.duplicate");
-    g_menu_append(section, "Export as _JSON…", "sets.export::json");
-    g_menu_append(section, "Export as Perfmon _XML…", "sets.export::xml");
-    g_menu_append(section, "Co_py the Command Line", "sets.copy-command");
-    g_menu_append(section, "Open Its _File", "sets.open-file");
+    g_menu_append(section, _("_Duplicate…"), "sets.duplicate");
+    g_menu_append(section, _("Export as _JSON…"), "sets.export::json");
+    g_menu_append(section, _("Export as Perfmon _XML…"), "sets.export::xml");
+    g_menu_append(section, _("Co_py the Command Line"), "sets.copy-command");
+    g_menu_append(section, _("Open Its _File"), "sets.open-file");
     section = ky_menu_add_section(menu, NULL);
-    g_menu_append(section, "Insta_ll Its Schedule", "sets.schedule");
-    g_menu_append(section, "_Uninstall Its Schedule", "sets.unschedule");
-    g_menu_append(section, "Dele_te…", "sets.delete");
+    g_menu_append(section, _("Insta_ll Its Schedule"), "sets.schedule");
+    g_menu_append(section, _("_Uninstall Its Schedule"), "sets.unschedule");
+    g_menu_append(section, _("Dele_te…"), "sets.delete");
 }
 
 static void build_menus(KySetsPage *self)
@@ -202,15 +204,15 @@ static void build_menus(KySetsPage *self)
     ky_menu_button_set_menu(self->new_button, G_MENU_MODEL(new_menu));
     ky_menu_button_set_menu(self->more_button, G_MENU_MODEL(more_menu));
 
-    GMenu *menu = ky_menu_add_submenu(self->parts.pages_menu, "Collector Sets");
-    g_menu_append_submenu(menu, "_New Set", G_MENU_MODEL(new_menu));
-    g_menu_append(menu, "_Import…", "sets.import");
-    g_menu_append(menu, "_Start or Stop", "sets.start-or-stop");
-    g_menu_append(menu, "_Edit…", "sets.edit");
+    GMenu *menu = ky_menu_add_submenu(self->parts.pages_menu, _("Collector Sets"));
+    g_menu_append_submenu(menu, _("_New Set"), G_MENU_MODEL(new_menu));
+    g_menu_append(menu, _("_Import…"), "sets.import");
+    g_menu_append(menu, _("_Start or Stop"), "sets.start-or-stop");
+    g_menu_append(menu, _("_Edit…"), "sets.edit");
     g_menu_append_section(menu, NULL, G_MENU_MODEL(more_menu));
     GMenu *section = ky_menu_add_section(menu, NULL);
-    g_menu_append(section, "_Report of the Run", "runs.report");
-    g_menu_append(section, "Anal_yze the Run", "runs.open");
+    g_menu_append(section, _("_Report of the Run"), "runs.report");
+    g_menu_append(section, _("Anal_yze the Run"), "runs.open");
 }
 
 void ky_sets_page_add_actions(KySetsPage *self)

@@ -1,6 +1,7 @@
 /* What the page says of the chosen set. */
 #include "ui/label.h"
 #include "ui/sets/page_private.h"
+#include "widgets/i18n.h"
 
 enum { MOST_FACT_BYTES = 2000 };
 
@@ -9,8 +10,8 @@ void ky_sets_page_set_up_details(KySetsPage *self)
     g_object_set(gtk_widget_get_ancestor(self->details, GTK_TYPE_VIEWPORT), "scroll-to-focus", TRUE,
                  NULL);
     for (int i = 0; i < KY_SET_FACT_COUNT; i++) {
-        self->fact_titles[i] =
-            g_object_new(GTK_TYPE_LABEL, "label", ky_set_facts[i].title, "xalign", 0.0, NULL);
+        self->fact_titles[i] = g_object_new(
+            GTK_TYPE_LABEL, "label", ky_translated(ky_set_facts[i].title), "xalign", 0.0, NULL);
         self->fact_labels[i] = g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "hexpand", TRUE,
                                             "ellipsize", PANGO_ELLIPSIZE_END, NULL);
         gtk_widget_add_css_class(GTK_WIDGET(self->fact_titles[i]), "dim-label");
@@ -42,12 +43,12 @@ void ky_sets_page_show_chosen(KySetsPage *self)
     if (chosen) {
         g_autofree char *name = ky_displayable(chosen->name);
         gtk_label_set_text(self->title_label, name);
-        ky_label_show_sentence(self->description_label, chosen->set.description);
+        ky_label_show_sentence(self->description_label, ky_translated(chosen->set.description));
         gtk_widget_set_tooltip_text(GTK_WIDGET(self->description_label),
                                     gtk_label_get_text(self->description_label));
-        gtk_button_set_label(self->edit_button, chosen->fault  ? "Op_en the File"
-                                                : chosen->path ? "_Edit…"
-                                                               : "_Edit a Copy…");
+        gtk_button_set_label(self->edit_button, chosen->fault  ? _("Op_en the File")
+                                                : chosen->path ? _("_Edit…")
+                                                               : _("_Edit a Copy…"));
         gtk_widget_set_visible(GTK_WIDGET(self->facts), !chosen->fault);
         gtk_widget_set_visible(GTK_WIDGET(self->command), !chosen->fault);
         if (!chosen->fault)
@@ -63,19 +64,20 @@ static void show_schedule(KySetsPage *self, const KyListedSet *chosen)
     const gboolean waits = !ky_schedule_is_empty(wanted) &&
                            !(installed && ky_schedules_are_equal(&installed->schedule, wanted));
     gtk_widget_set_visible(self->schedule_box, installed || waits);
-    KyText text = {0};
+    KyText text = {0}, times = {0};
     if (installed) {
-        ky_text_append(&text, "The scheduler starts it ");
-        ky_schedule_format(&text, &installed->schedule);
-        ky_text_append(&text, ". ");
+        ky_schedule_format(&times, &installed->schedule);
+        ky_text_printf(&text, _("The scheduler starts it %s."), ky_text_string(&times));
+        ky_text_append(&text, " ");
     }
     if (waits) {
-        ky_text_append(&text, "Its schedule, ");
-        ky_schedule_format(&text, wanted);
-        ky_text_append(&text, ", is not installed.");
+        ky_text_reset(&times);
+        ky_schedule_format(&times, wanted);
+        ky_text_printf(&text, _("Its schedule, %s, is not installed."), ky_text_string(&times));
     }
+    ky_text_clear(&times);
     gtk_label_set_text(self->schedule_label, ky_text_string(&text));
-    gtk_button_set_label(self->schedule_button, waits ? "Inst_all" : "Uninst_all");
+    gtk_button_set_label(self->schedule_button, waits ? _("Inst_all") : _("Uninst_all"));
     gtk_actionable_set_action_name(GTK_ACTIONABLE(self->schedule_button),
                                    waits ? "sets.schedule" : "sets.unschedule");
     ky_text_clear(&text);
@@ -89,7 +91,7 @@ void ky_sets_page_show_state(KySetsPage *self)
         return;
     const gboolean is_starting = g_hash_table_contains(self->starting, chosen->name);
     const gboolean runs = !is_starting && ky_recording_watch_find_set(self->watch, chosen->name);
-    const char *label = is_starting ? "Starting…" : runs ? "_Stop" : "_Start";
+    const char *label = is_starting ? _("Starting…") : runs ? _("_Stop") : _("_Start");
     if (g_strcmp0(label, gtk_button_get_label(self->start_button)) != 0)
         gtk_button_set_label(self->start_button, label);
     (runs ? gtk_widget_remove_css_class : gtk_widget_add_css_class)(GTK_WIDGET(self->start_button),

@@ -7,6 +7,7 @@
 #include "ui/sets/page_private.h"
 #include "ui/sets/set_editor.h"
 #include "ui/toast.h"
+#include "widgets/i18n.h"
 
 #define UNUSED G_GNUC_UNUSED
 
@@ -53,9 +54,13 @@ static gboolean has_succeeded(KySetsPage *self, const Task *task)
 }
 
 /* News with notices has to stay until it is read. */
-static void tell(KySetsPage *self, const char *deed, const char *subject, const KyStrings *notices)
+G_GNUC_PRINTF(3, 4)
+static void tell(KySetsPage *self, const KyStrings *notices, const char *format, ...)
 {
-    g_autofree char *news = g_strdup_printf("%s %s", deed, subject);
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *news = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
     g_autofree char *title = ky_displayable(news), *details = ky_displayable_notices(notices);
     if (*details)
         ky_banner_show(self->parts.banner, KY_BANNER_CAUTION, title, details, NULL);
@@ -70,7 +75,7 @@ static void start(gpointer data, const KyCancel *cancel UNUSED)
     if (ky_path_make_parents(any_file, &task->error))
         ky_control_start(&task->words, &(KyStartOptions){.folder = task->path}, NULL, &task->error);
     if (task->error.code != KY_ERROR_NONE)
-        ky_error_prefix(&task->error, "it could not start");
+        ky_error_prefix(&task->error, _("it could not start"));
 }
 
 static void conclude_start(gpointer page, gpointer data)
@@ -116,7 +121,7 @@ static void follow_saving(KySetsPage *self, const KySetSaving *saving)
     ky_sets_page_set_failure(self, saving->set.name, error->code ? error->message : NULL);
     gtk_widget_activate_action(GTK_WIDGET(self), "win.page", "s", "sets");
     ky_sets_page_look(self, saving->set.name);
-    tell(self, "Saved", saving->set.name, &saving->notices);
+    tell(self, &saving->notices, _("Saved %s"), saving->set.name);
 }
 
 void ky_sets_page_edit(KySetsPage *self, const KyCollectorSet *set, gboolean is_new)
@@ -158,7 +163,7 @@ static void conclude_deletion(gpointer page, gpointer data)
 {
     const Task *task = data;
     if (has_succeeded(page, task))
-        tell(page, "Deleted", task->name, &task->notices);
+        tell(page, &task->notices, _("Deleted %s"), task->name);
     ky_sets_page_look(page, NULL);
 }
 
@@ -180,12 +185,15 @@ static void conclude_import(gpointer page, gpointer data)
     const Task *task = data;
     if (task->names.count == 0 || task->error.code != KY_ERROR_NONE) {
         g_autofree char *cause = ky_displayable(task->error.message);
-        ky_banner_show(self->parts.banner, KY_BANNER_FAILURE, "Nothing was imported", cause, NULL);
+        ky_banner_show(self->parts.banner, KY_BANNER_FAILURE, _("Nothing was imported"), cause,
+                       NULL);
         return;
     }
-    g_autofree char *many = g_strdup_printf("%zu sets", task->names.count);
+    g_autofree char *many =
+        g_strdup_printf(KY_PLURAL("%zu set", "%zu sets", task->names.count), task->names.count);
     gtk_widget_hide(GTK_WIDGET(self->parts.banner));
-    tell(self, "Imported", task->names.count > 1 ? many : task->names.items[0], &task->notices);
+    tell(self, &task->notices, _("Imported %s"),
+         task->names.count > 1 ? many : task->names.items[0]);
     ky_sets_page_look(self, task->names.items[0]);
 }
 
@@ -203,7 +211,7 @@ static void export(gpointer data, const KyCancel *cancel UNUSED)
     KyText bytes = {0};
     if (!ky_set_export(&task->set, task->format, &bytes, &task->notices, &task->error) ||
         !ky_file_publish(task->path, bytes.items, bytes.count, &task->error))
-        ky_error_prefix(&task->error, "it was not exported");
+        ky_error_prefix(&task->error, _("it was not exported"));
     ky_text_clear(&bytes);
 }
 
@@ -211,7 +219,7 @@ static void conclude_export(gpointer page, gpointer data)
 {
     const Task *task = data;
     if (has_succeeded(page, task))
-        tell(page, "Exported to", task->path, &task->notices);
+        tell(page, &task->notices, _("Exported to %s"), task->path);
 }
 
 void ky_sets_page_export(KySetsPage *self, const char *path, KySetFileFormat format)
@@ -240,8 +248,9 @@ static void conclude_scheduling(gpointer page, gpointer data)
 {
     const Task *task = data;
     if (has_succeeded(page, task))
-        tell(page, ky_schedule_is_empty(&task->set.schedule) ? "Unscheduled" : "Scheduled",
-             task->name, &task->notices);
+        tell(page, &task->notices,
+             ky_schedule_is_empty(&task->set.schedule) ? _("Unscheduled %s") : _("Scheduled %s"),
+             task->name);
     ky_sets_page_look(page, NULL);
 }
 

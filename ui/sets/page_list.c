@@ -1,6 +1,7 @@
 /* The page's list. Its first row stands for all runs, and the others follow the page's sets. */
 #include "ui/label.h"
 #include "ui/sets/page_private.h"
+#include "widgets/i18n.h"
 
 static const KyListedSet *set_of(KySetsPage *self, GtkListBoxRow *row)
 {
@@ -31,8 +32,8 @@ static void append_row(KySetsPage *self, const KyListedSet *listed)
     gtk_box_append(box, new_label(listed->name));
     if (listed->fault)
         gtk_box_append(box,
-                       new_icon("dialog-warning-symbolic", "Its file has a mistake", "caution"));
-    gtk_box_append(box, new_icon("media-record-symbolic", "Recording", "record-dot"));
+                       new_icon("dialog-warning-symbolic", _("Its file has a mistake"), "caution"));
+    gtk_box_append(box, new_icon("media-record-symbolic", _("Recording"), "record-dot"));
     gtk_list_box_append(self->list, GTK_WIDGET(box));
 }
 
@@ -51,7 +52,7 @@ static void put_heading(GtkListBoxRow *row, GtkListBoxRow *before, gpointer page
     const KyListedSet *listed = set_of(page, row), *above = set_of(page, before);
     if (!listed || (above && !above->path == !listed->path) || gtk_list_box_row_get_header(row))
         return;
-    GtkWidget *heading = new_label(listed->path ? "Your sets" : "Templates");
+    GtkWidget *heading = new_label(listed->path ? _("Your sets") : _("Templates"));
     gtk_widget_add_css_class(heading, "list-heading");
     gtk_list_box_row_set_header(row, heading);
 }
@@ -66,7 +67,7 @@ void ky_sets_page_fill_list(KySetsPage *self)
     gtk_list_box_set_header_func(self->list, NULL, NULL, NULL);
     for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index(self->list, 0));)
         gtk_list_box_remove(self->list, GTK_WIDGET(row));
-    gtk_list_box_append(self->list, new_label("All runs"));
+    gtk_list_box_append(self->list, new_label(_("All runs")));
     for (size_t i = 0; i < self->sets.count; i++)
         append_row(self, &self->sets.items[i]);
     gtk_list_box_set_header_func(self->list, put_heading, self, NULL);

@@ -8,16 +8,17 @@
 #include "ui/sets/recording_list_private.h"
 #include "ui/sets/save_dialog.h"
 #include "ui/toast.h"
+#include "widgets/i18n.h"
 
 #define UNUSED G_GNUC_UNUSED
 
 static const struct {
     const char *label, *action;
 } submenus[KY_RECORDING_MENU_COUNT] = {
-    {"Mark _One", "recordings.mark-one"},
-    {"Sa_ve One", "recordings.save"},
-    {"_Stop One", "recordings.stop"},
-    {"_Cancel One", "recordings.cancel"},
+    {N_("Mark _One"), "recordings.mark-one"},
+    {N_("Sa_ve One"), "recordings.save"},
+    {N_("_Stop One"), "recordings.stop"},
+    {N_("_Cancel One"), "recordings.cancel"},
 };
 
 static void begin_request(gpointer list, const KySaveOutcome *outcome)
@@ -34,8 +35,8 @@ static void tell_of_file(KyRecordingList *self, const KySaveOutcome *outcome)
     g_autofree char *name = ky_displayable(outcome->name);
     g_autofree char *summary = ky_recording_summary(
         &(KyRecorderStatus){.file = saved->file, .elapsed_ns = saved->duration_ns});
-    g_autofree char *title =
-        g_strdup_printf("%s %s: %s", outcome->stops ? "Stopped and saved" : "Saved", name, summary);
+    g_autofree char *title = g_strdup_printf(
+        outcome->stops ? _("Stopped and saved %s: %s") : _("Saved %s: %s"), name, summary);
     g_autofree char *notices = ky_displayable_notices(&saved->notices);
     ky_banner_show(self->parts.banner,
                    *notices || saved->file.lost_count > 0 ? KY_BANNER_CAUTION : KY_BANNER_SUCCESS,
@@ -52,13 +53,13 @@ static void end_request(gpointer list, const KySaveOutcome *outcome, gboolean is
         g_hash_table_remove(self->ended_here, outcome->name);
         if (!is_told)
             ky_recording_list_show_error(self, outcome->name,
-                                         outcome->stops ? "The recording did not stop as asked"
-                                                        : "The recording was not saved",
+                                         outcome->stops ? _("The recording did not stop as asked")
+                                                        : _("The recording was not saved"),
                                          outcome->error.message);
     } else if (outcome->saved.path) {
         tell_of_file(self, outcome);
     } else {
-        g_autofree char *news = g_strdup_printf("Cancelled %s", outcome->name);
+        g_autofree char *news = g_strdup_printf(_("Cancelled %s"), outcome->name);
         ky_toast_show(self->parts.toast, news);
     }
     ky_recording_watch_look_now(self->watch);
@@ -113,11 +114,12 @@ static void cancel(gpointer list, const char *name)
 static void ask_to_cancel(GSimpleAction *action UNUSED, GVariant *target, gpointer list)
 {
     const char *name = g_variant_get_bytestring(target);
-    g_autofree char *question = g_strdup_printf("Cancel the recording “%s”?", name);
-    ky_confirm(list, &(KyConfirmation){question,
-                                       "What it has recorded is discarded. Copies that were saved "
-                                       "stay.",
-                                       "_Discard", "_Keep Recording", name, cancel});
+    g_autofree char *question = g_strdup_printf(_("Cancel the recording “%s”?"), name);
+    ky_confirm(list,
+               &(KyConfirmation){question,
+                                 _("What it has recorded is discarded. Copies that were saved "
+                                   "stay."),
+                                 _("_Discard"), _("_Keep Recording"), name, cancel});
 }
 
 /* With no target it is the foremost. */
@@ -163,7 +165,7 @@ void ky_recording_list_update_actions(KyRecordingList *self)
                         g_variant_new_bytestring(all->items[j].name));
         }
         if (all->count == 0)
-            g_menu_append(self->menus[i], "Nothing Is Recording", "recordings.none");
+            g_menu_append(self->menus[i], _("Nothing Is Recording"), "recordings.none");
     }
 }
 
@@ -191,13 +193,14 @@ void ky_recording_list_add_actions(KyRecordingList *self)
                                    G_ACTION_GROUP(self->actions));
     ky_add_shortcuts(shortcuts, G_N_ELEMENTS(shortcuts));
 
-    GMenu *menu = ky_menu_add_submenu(self->parts.recording_menu, "Runn_ing Recordings");
-    g_menu_append(menu, "S_how Them", "recordings.show");
-    g_menu_append(menu, "_Mark This Moment", "recordings.mark");
-    g_menu_append(menu, "Mark with a _Text…", "recordings.mark-with-text");
-    g_menu_append(menu, "S_ave…", "recordings.save-foremost");
+    GMenu *menu = ky_menu_add_submenu(self->parts.recording_menu, _("Runn_ing Recordings"));
+    g_menu_append(menu, _("S_how Them"), "recordings.show");
+    g_menu_append(menu, _("_Mark This Moment"), "recordings.mark");
+    g_menu_append(menu, _("Mark with a _Text…"), "recordings.mark-with-text");
+    g_menu_append(menu, _("S_ave…"), "recordings.save-foremost");
     GMenu *section = ky_menu_add_section(menu, NULL);
     for (int i = 0; i < KY_RECORDING_MENU_COUNT; i++)
-        self->menus[i] = ky_menu_add_section(ky_menu_add_submenu(section, submenus[i].label), NULL);
+        self->menus[i] = ky_menu_add_section(
+            ky_menu_add_submenu(section, ky_translated(submenus[i].label)), NULL);
     ky_recording_list_update_actions(self);
 }

@@ -3,6 +3,7 @@
 #include "ui/sets/errand.h"
 #include "ui/sets/recording_list_private.h"
 #include "ui/sets/run_window.h"
+#include "widgets/i18n.h"
 
 enum { MOST_RUNS = 100, MOST_FILES = 10 };
 
@@ -42,14 +43,14 @@ static void tell(gpointer list, gpointer data)
     const gboolean has_failed = run->outcome != KY_RUN_FINISHED;
     g_autofree char *outcome = ky_run_outcome_text(run);
     g_autofree char *cause = ky_displayable_sentence(outcome), *name = ky_displayable(ending->name);
-    g_autofree char *files =
-        run->file_count > 1
-            ? g_strdup_printf(" in %" G_GUINT64_FORMAT " files", (guint64)run->file_count)
-            : g_strdup("");
-    g_autofree char *title =
-        g_strdup_printf("%s has ended%s: %s, %s%s, %" G_GUINT64_FORMAT " events lost", name,
-                        has_failed ? " early" : "", ky_format_duration(run->elapsed_ns).text,
-                        ky_format_size(run->size_bytes).text, files, run->lost_count);
+    const unsigned long long file_count = run->file_count;
+    g_autofree char *size = g_strdup_printf(
+        file_count > 1 ? KY_PLURAL("%s in %llu file", "%s in %llu files", file_count) : "%s",
+        ky_format_size(run->size_bytes).text, file_count);
+    g_autofree char *lost = ky_lost_events_text(run->lost_count);
+    g_autofree char *title = g_strdup_printf(
+        has_failed ? _("%s has ended early: %s, %s, %s") : _("%s has ended: %s, %s, %s"), name,
+        ky_format_duration(run->elapsed_ns).text, size, lost);
     const KyRunFile *file = ky_run_newest_file(run);
     ky_banner_show(KY_RECORDING_LIST(list)->parts.banner,
                    has_failed            ? KY_BANNER_FAILURE

@@ -1,6 +1,7 @@
 #include "ui/label.h"
 #include "ui/sets/recording_list_private.h"
 #include "ui/sets/recording_row.h"
+#include "widgets/i18n.h"
 
 enum { MOST_HEIGHT = 130 };
 
@@ -47,8 +48,10 @@ static void show_indicator(KyRecordingList *self)
         return;
     g_autofree char *name = ky_displayable(foremost->name);
     g_autofree char *text = count > 1
-                                ? g_strdup_printf("Recording %s and %zu more", name, count - 1)
-                                : g_strdup_printf("Recording %s", name);
+                                ? g_strdup_printf(KY_PLURAL("Recording %s and %zu more",
+                                                            "Recording %s and %zu more", count - 1),
+                                                  name, count - 1)
+                                : g_strdup_printf(_("Recording %s"), name);
     gtk_label_set_text(self->indicator_label, text);
 }
 
@@ -93,12 +96,12 @@ static void add_indicator(KyRecordingList *self)
     gtk_box_append(GTK_BOX(content), GTK_WIDGET(self->indicator_label));
     self->indicator = g_object_new(GTK_TYPE_BUTTON, "child", content, "visible", FALSE, "valign",
                                    GTK_ALIGN_CENTER, "action-name", "recordings.show",
-                                   "tooltip-text", "Show what is recording (Alt+4)", NULL);
+                                   "tooltip-text", _("Show what is recording (Alt+4)"), NULL);
     gtk_widget_add_css_class(self->indicator, "recording-indicator");
     self->save_button =
-        g_object_new(GTK_TYPE_BUTTON, "label", "Save…", "visible", FALSE, "valign",
+        g_object_new(GTK_TYPE_BUTTON, "label", _("Save…"), "visible", FALSE, "valign",
                      GTK_ALIGN_CENTER, "action-name", "recordings.save-foremost", "tooltip-text",
-                     "Save what the flight recorder holds (Ctrl+Shift+S)", NULL);
+                     _("Save what the flight recorder holds (Ctrl+Shift+S)"), NULL);
     gtk_box_append(self->parts.status_bar, self->indicator);
     gtk_box_append(self->parts.status_bar, self->save_button);
 }

@@ -2,6 +2,7 @@
 
 #include "ui/application.h"
 #include "ui/label.h"
+#include "widgets/i18n.h"
 
 enum { MOST_WARNINGS = 20 };
 
@@ -23,9 +24,11 @@ static void show_warnings(KyRecordingRow *self, const KyStrings *notices)
     g_autofree char *lines =
         ky_displayable_notices(&(KyStrings){notices->items + notices->count - count, count, 0});
     g_autofree char *newest = g_strndup(lines, strcspn(lines, "\n"));
-    g_autofree char *first = notices->count > 1
-                                 ? g_strdup_printf("%zu notices: %s", notices->count, newest)
-                                 : g_strdup(newest);
+    g_autofree char *first =
+        notices->count > 1
+            ? g_strdup_printf(KY_PLURAL("%zu notice: %s", "%zu notices: %s", notices->count),
+                              notices->count, newest)
+            : g_strdup(newest);
     gtk_label_set_text(self->first_warning, first);
     if (!g_str_equal(lines, gtk_label_get_text(self->warnings_label)))
         gtk_label_set_text(self->warnings_label, lines);
@@ -36,11 +39,11 @@ void ky_recording_row_show(KyRecordingRow *self, const KyControlStatus *status)
     g_autofree char *progress = ky_recording_describe(status);
     g_autoptr(GString) line = g_string_new(progress);
     if (status->host)
-        g_string_append_printf(line, " · of %s", status->host);
+        ky_facts_add(line, _("of %s"), status->host);
     if (ky_recording_is_own(status))
-        g_string_append(line, " · ends with this window");
+        ky_facts_add(line, _("ends with this window"));
     else if (!status->is_background && status->state != KY_CONTROL_SILENT)
-        g_string_append_printf(line, " · in process %u", status->pid);
+        ky_facts_add(line, _("in process %u"), status->pid);
     if (status->note && *status->note)
         g_string_append_printf(line, " · %s", status->note);
     g_autofree char *shown = ky_displayable(line->str);

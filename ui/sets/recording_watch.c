@@ -2,7 +2,9 @@
 
 #include "base/program.h"
 #include "ui/job.h"
+#include "ui/label.h"
 #include "ui/processes/on_show.h"
+#include "widgets/i18n.h"
 
 enum { LOOK_MS = 1000 };
 
@@ -106,27 +108,29 @@ gboolean ky_recording_is_own(const KyControlStatus *status)
 char *ky_recording_describe(const KyControlStatus *status)
 {
     if (status->state == KY_CONTROL_STARTING)
-        return g_strdup("Starting…");
+        return g_strdup(_("Starting…"));
     if (status->state == KY_CONTROL_SILENT)
-        return g_strdup("It does not answer");
+        return g_strdup(_("It does not answer"));
     const KyRecorderStatus *recorder = &status->recorder;
     const KyTraceFileStatus *file = &recorder->file;
-    GString *text = g_string_new(status->state == KY_CONTROL_STOPPING ? "Stopping · " : "");
-    g_string_append(text,
-                    ky_format_countdown(MAX(recorder->elapsed_ns - KY_NS_PER_SECOND, 0)).text);
-    if (recorder->duration_ns > 0)
-        g_string_append_printf(text, " of %s", ky_format_countdown(recorder->duration_ns).text);
+    GString *text = g_string_new(status->state == KY_CONTROL_STOPPING ? _("Stopping") : "");
+    const KyShortText elapsed =
+        ky_format_countdown(MAX(recorder->elapsed_ns - KY_NS_PER_SECOND, 0));
+    ky_facts_add(text, recorder->duration_ns > 0 ? _("%s of %s") : "%s", elapsed.text,
+                 ky_format_countdown(recorder->duration_ns).text);
     if (status->mode == KY_MODE_MEMORY) {
         const int64_t held_seconds = (file->held_ns + KY_NS_PER_SECOND / 2) / KY_NS_PER_SECOND;
-        g_string_append_printf(text, " · holds the last %s in %s",
-                               ky_format_duration(held_seconds * KY_NS_PER_SECOND).text,
-                               ky_format_size(file->held_bytes).text);
+        ky_facts_add(text, _("holds the last %s in %s"),
+                     ky_format_duration(held_seconds * KY_NS_PER_SECOND).text,
+                     ky_format_size(file->held_bytes).text);
     } else {
-        g_string_append_printf(text, " · %s", ky_format_size(file->size_bytes).text);
-        if (file->file_count > 1)
-            g_string_append_printf(text, " in %u files", file->file_count);
+        ky_facts_add(text,
+                     file->file_count > 1
+                         ? KY_PLURAL("%s in %llu file", "%s in %llu files", file->file_count)
+                         : "%s",
+                     ky_format_size(file->size_bytes).text, (unsigned long long)file->file_count);
     }
-    g_string_append_printf(text, " · %" G_GUINT64_FORMAT " events lost", file->lost_count);
+    ky_facts_add_lost(text, file->lost_count);
     return g_string_free(text, FALSE);
 }
 

@@ -5,6 +5,7 @@
 #include "ui/label.h"
 #include "ui/row_list.h"
 #include "ui/sets/run_window.h"
+#include "widgets/i18n.h"
 #include "widgets/table_view.h"
 
 enum { STARTED, LENGTH, SIZE, FILES, OUTCOME, ABOUT, COLUMN_COUNT };
@@ -56,8 +57,7 @@ static void append_row(KyRunList *self, const KyRun *run)
     if (ky_run_description(run))
         g_string_append_printf(about, "%s%s", about->len > 0 ? ": " : "", ky_run_description(run));
     if (run->lost_count > 0)
-        g_string_append_printf(about, "%s%" G_GUINT64_FORMAT " events lost",
-                               about->len > 0 ? " · " : "", run->lost_count);
+        ky_facts_add_lost(about, run->lost_count);
     const KyShortText started = ky_run_start_text(run),
                       length = ky_format_duration(run->elapsed_ns);
     ky_row_list_append(
@@ -103,9 +103,9 @@ static void take_look(gpointer list, gpointer data)
     const KyStrings *warnings = &look->runs.warnings;
     ky_label_show_sentence(self->error_label,
                            warnings->count > 0 ? warnings->items[0] : look->error.message);
-    g_object_set(self->table, "empty-text",
-                 self->set_name ? "This set has not run yet" : "Nothing has been recorded yet",
-                 NULL);
+    g_object_set(
+        self->table, "empty-text",
+        self->set_name ? _("This set has not run yet") : _("Nothing has been recorded yet"), NULL);
     show_runs(self, &look->runs);
 }
 
@@ -178,12 +178,12 @@ static void ky_run_list_class_init(KyRunListClass *class)
 static void ky_run_list_init(KyRunList *self)
 {
     static const KyTableViewColumn columns[] = {
-        [STARTED] = {"Started", KY_CELL_TEXT, .width_chars = 18},
-        [LENGTH] = {"Length", KY_CELL_NUMBER, .width_chars = 11},
-        [SIZE] = {"Size", KY_CELL_NUMBER, .measure = KY_MEASURE_BYTES},
-        [FILES] = {"Files", KY_CELL_ID, .width_chars = 5},
-        [OUTCOME] = {"Outcome", KY_CELL_TEXT, .width_chars = 16, .expand = TRUE},
-        [ABOUT] = {"About", KY_CELL_TEXT, .width_chars = 10, .expand = TRUE},
+        [STARTED] = {N_("Started"), KY_CELL_TEXT, .width_chars = 18},
+        [LENGTH] = {N_("Length"), KY_CELL_NUMBER, .width_chars = 11},
+        [SIZE] = {N_("Size"), KY_CELL_NUMBER, .measure = KY_MEASURE_BYTES},
+        [FILES] = {N_("Files"), KY_CELL_ID, .width_chars = 5},
+        [OUTCOME] = {N_("Outcome"), KY_CELL_TEXT, .width_chars = 16, .expand = TRUE},
+        [ABOUT] = {N_("About"), KY_CELL_TEXT, .width_chars = 10, .expand = TRUE},
     };
     gtk_widget_init_template(GTK_WIDGET(self));
     g_autoptr(KyRowList) rows = ky_row_list_new(COLUMN_COUNT);

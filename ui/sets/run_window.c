@@ -5,6 +5,7 @@
 #include "ui/job.h"
 #include "ui/label.h"
 #include "ui/sets/run_tables.h"
+#include "widgets/i18n.h"
 
 enum { MOST_FILES = 1000, MOST_BUSY = 25 };
 
@@ -100,7 +101,7 @@ static gboolean has_failed(KyRunWindow *self, const Reading *reading)
     if (reading->error.code == KY_ERROR_NONE)
         return FALSE;
     gtk_spinner_stop(self->spinner);
-    set_waiting_text(self, "There is no summary");
+    set_waiting_text(self, _("There is no summary"));
     ky_label_show_sentence(self->error_label, reading->error.message);
     return TRUE;
 }
@@ -130,19 +131,20 @@ static void show_summary(gpointer window, gpointer data)
 static void show_heading(KyRunWindow *self)
 {
     const KyRun *run = &self->run;
-    g_autofree char *name = ky_displayable(run->set_name ? run->set_name : "No set");
+    g_autofree char *name = ky_displayable(run->set_name ? run->set_name : _("No set"));
     g_autofree char *heading = g_strdup_printf("%s · %s", name, ky_run_start_text(run).text);
     g_autofree char *outcome = ky_run_outcome_text(run);
     g_autoptr(GString) state = g_string_new(outcome);
-    g_string_append_printf(state, " · %s · %s · %" G_GUINT64_FORMAT " events lost",
-                           ky_format_duration(run->elapsed_ns).text,
-                           ky_format_size(run->size_bytes).text, run->lost_count);
+    g_string_append_printf(state, " · %s · %s", ky_format_duration(run->elapsed_ns).text,
+                           ky_format_size(run->size_bytes).text);
+    ky_facts_add_lost(state, run->lost_count);
     if (run->gone_count > 0)
-        g_string_append_printf(
-            state, " · %" G_GUINT64_FORMAT " of its %" G_GUINT64_FORMAT " files are gone",
-            run->gone_count, run->file_count);
+        ky_facts_add(state,
+                     KY_PLURAL("%llu of its %llu files is gone", "%llu of its %llu files are gone",
+                               run->gone_count),
+                     (unsigned long long)run->gone_count, (unsigned long long)run->file_count);
     if (run->outcome == KY_RUN_RUNNING)
-        g_string_append(state, " · the summary covers its complete files");
+        ky_facts_add(state, _("the summary covers its complete files"));
     g_autofree char *note = run->note ? ky_displayable(run->note) : NULL;
     gtk_label_set_text(self->heading_label, heading);
     ky_label_show(self->note_label, note);
@@ -223,16 +225,16 @@ static void ky_run_window_init(KyRunWindow *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
     g_autoptr(GMenu) menu = g_menu_new();
-    g_menu_append(menu, "_Analyze the File", "report.open");
-    g_menu_append(menu, "Show It in Its _Folder", "report.show-file");
-    g_menu_append(menu, "_Copy the Report", "report.copy");
-    g_menu_append(menu, "C_lose", "window.close");
+    g_menu_append(menu, _("_Analyze the File"), "report.open");
+    g_menu_append(menu, _("Show It in Its _Folder"), "report.show-file");
+    g_menu_append(menu, _("_Copy the Report"), "report.copy");
+    g_menu_append(menu, _("C_lose"), "window.close");
     gtk_menu_button_set_menu_model(self->menu_button, G_MENU_MODEL(menu));
     g_signal_connect_object(self->files, "selection-changed", G_CALLBACK(update_actions), self,
                             G_CONNECT_SWAPPED);
     g_signal_connect_object(self->files, "row-activated", G_CALLBACK(open_selected), self,
                             G_CONNECT_SWAPPED);
-    set_waiting_text(self, "Reading the run's files…");
+    set_waiting_text(self, _("Reading the run's files…"));
     gtk_spinner_start(self->spinner);
     update_actions(self);
 }
@@ -240,7 +242,7 @@ static void ky_run_window_init(KyRunWindow *self)
 void ky_run_window_show(uint32_t run_id)
 {
     static const KyJobKind kind = {read_run, show_run, clear_reading, KY_JOB_BLOCKING};
-    g_autofree char *title = g_strdup_printf("Report of Run %u", run_id);
+    g_autofree char *title = g_strdup_printf(_("Report of Run %u"), run_id);
     KyRunWindow *self = g_object_new(ky_run_window_get_type(), "application",
                                      g_application_get_default(), "title", title, NULL);
     start_reading(self, &kind, run_id);

@@ -6,6 +6,7 @@
 #include "ui/folders.h"
 #include "ui/label.h"
 #include "ui/sets/errand.h"
+#include "widgets/i18n.h"
 
 G_DECLARE_FINAL_TYPE(KySaveDialog, ky_save_dialog, KY, SAVE_DIALOG, GtkWindow)
 
@@ -140,13 +141,14 @@ static void choose_path(KySaveDialog *self)
     g_autofree char *folder = ky_usual_trace_folder();
     g_autofree char *name = g_utf8_make_valid(self->name, -1);
     g_autofree char *file_name = g_strconcat(name, ".etl", NULL);
-    ky_choose_file(self, "Save the Recording As", folder, file_name, take_path);
+    ky_choose_file(self, _("Save the Recording As"), folder, file_name, take_path);
 }
 
 static void show_held(KySaveDialog *self, KyRecordingWatch *watch)
 {
     const KyControlStatus *status = ky_recording_watch_find(watch, self->name);
-    g_autofree char *progress = status ? ky_recording_describe(status) : g_strdup("It has ended");
+    g_autofree char *progress =
+        status ? ky_recording_describe(status) : g_strdup(_("It has ended"));
     g_autofree char *name = ky_displayable(self->name);
     g_autofree char *text = g_strdup_printf("%s: %s", name, progress);
     gtk_label_set_text(self->held_label, text);

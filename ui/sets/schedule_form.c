@@ -3,6 +3,7 @@
 #include "app/unattended/schedule_text.h"
 #include "ui/application.h"
 #include "ui/label.h"
+#include "widgets/i18n.h"
 
 struct _KyScheduleForm {
     GtkBox parent;
@@ -40,7 +41,7 @@ static void read_form(KyScheduleForm *self)
     read_entry(self, self->first_entry, ky_parse_date, &schedule.first_date, &error);
     read_entry(self, self->last_entry, ky_parse_date, &schedule.last_date, &error);
     if (!self->unread && schedule.days != 0 && schedule.second_of_day < 0) {
-        ky_error_set(&error, KY_ERROR_USAGE, "give the time of day, such as 02:00");
+        ky_error_set(&error, KY_ERROR_USAGE, _("give the time of day, such as 02:00"));
         self->unread = self->time_entry;
     }
     schedule.second_of_day = schedule.days != 0 ? schedule.second_of_day : 0;

@@ -8,6 +8,7 @@
 #include "ui/sets/command_view.h"
 #include "ui/sets/editor_rows.h"
 #include "ui/sets/schedule_form.h"
+#include "widgets/i18n.h"
 
 enum { PAGE_COUNT = KY_EDITOR_SECTION_COUNT + 2 };
 
@@ -155,8 +156,9 @@ static gboolean close_request(GtkWindow *window)
 {
     const KySetEditor *self = KY_SET_EDITOR(window);
     if (self->is_changed && !self->saving)
-        ky_confirm(window, &(KyConfirmation){"Discard the changes to this set?", .verb = "_Discard",
-                                             .refusal = "_Keep Editing", .confirmed = discard});
+        ky_confirm(window,
+                   &(KyConfirmation){_("Discard the changes to this set?"), .verb = _("_Discard"),
+                                     .refusal = _("_Keep Editing"), .confirmed = discard});
     return self->is_changed || self->saving;
 }
 
@@ -221,19 +223,19 @@ GtkWindow *ky_set_editor_new(GtkWindow *parent, const KyCollectorSet *set, gbool
                              KyCounterSource *source)
 {
     KySetEditor *self = g_object_new(KY_TYPE_SET_EDITOR, "transient-for", parent, "title",
-                                     is_new ? "New Set" : "Edit Set", NULL);
+                                     is_new ? _("New Set") : _("Edit Set"), NULL);
     ky_set_copy(&self->set, set);
     self->old_name = is_new ? NULL : g_strdup(set->name);
     self->old_schedule = set->schedule;
     for (int i = 0; i < KY_EDITOR_SECTION_COUNT; i++) {
         self->forms[i] = ky_field_form_new(ky_editor_sections[i].rows, ky_set_field, source);
         ky_field_form_load(self->forms[i], &self->set);
-        add_page(self, i, ky_editor_sections[i].title, self->forms[i]);
+        add_page(self, i, ky_translated(ky_editor_sections[i].title), self->forms[i]);
     }
     self->alerts = ky_alert_list_new(&self->set, source);
     self->schedule = ky_schedule_form_new(&self->set.schedule);
-    add_page(self, PAGE_COUNT - 2, "Alerts", self->alerts);
-    add_page(self, PAGE_COUNT - 1, "Schedule", self->schedule);
+    add_page(self, PAGE_COUNT - 2, _("Alerts"), self->alerts);
+    add_page(self, PAGE_COUNT - 1, _("Schedule"), self->schedule);
 
     /* A fault that is out of sight is shown in the footer. */
     g_signal_connect_swapped(self->sections, "notify::visible-child", G_CALLBACK(review), self);

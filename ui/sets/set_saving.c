@@ -2,6 +2,7 @@
 
 #include "app/unattended/schedule.h"
 #include "ui/sets/set_facts.h"
+#include "widgets/i18n.h"
 
 static gboolean keeps_name(const KySetSaving *saving)
 {
@@ -12,14 +13,14 @@ static gboolean check_name(KySetSaving *saving)
 {
     const char *name = saving->set.name;
     if (!name) {
-        ky_error_set(&saving->error, KY_ERROR_USAGE, "a set needs a name");
+        ky_error_set(&saving->error, KY_ERROR_USAGE, _("a set needs a name"));
         return FALSE;
     }
     if (!ky_set_check_name(name, &saving->error))
         return FALSE;
     g_autofree char *taken = keeps_name(saving) ? NULL : ky_set_path(name);
     if (taken)
-        ky_error_set(&saving->error, KY_ERROR_EXISTS, "there is a set of that name already");
+        ky_error_set(&saving->error, KY_ERROR_EXISTS, _("there is a set of that name already"));
     return !taken;
 }
 
@@ -61,9 +62,9 @@ void ky_set_saving_run(KySetSaving *saving)
         return;
     KyError *error = &saving->later_error;
     if (!follow_schedule(saving, error))
-        ky_error_prefix(error, "the set is saved, but the scheduler has not taken the change");
+        ky_error_prefix(error, _("the set is saved, but the scheduler has not taken the change"));
     if (saving->old_name && !keeps_name(saving) && !ky_set_delete(saving->old_name, error))
-        ky_error_prefix(error, "the set is saved, but is also still there under its old name");
+        ky_error_prefix(error, _("the set is saved, but is also still there under its old name"));
 }
 
 void ky_set_saving_clear(KySetSaving *saving)

@@ -3,6 +3,7 @@
 #include "ui/processes/on_show.h"
 #include "ui/sets/page_private.h"
 #include "ui/sets/recording_list.h"
+#include "widgets/i18n.h"
 
 enum { LOOK_MS = 2000 };
 
@@ -145,10 +146,10 @@ static void follow_recordings(KySetsPage *self)
 static void tell_of_host(KySetsPage *self, const char *host)
 {
     g_autofree char *name = ky_displayable(host);
-    g_autofree char *text = g_strdup_printf(
-        "These sets, their runs and their files are on your own machine. Start records %s through "
-        "ssh. A schedule records your own machine.",
-        name);
+    g_autofree char *text = g_strdup_printf(_("These sets, their runs and their files are on your "
+                                              "own machine. Start records %s through "
+                                              "ssh. A schedule records your own machine."),
+                                            name);
     ky_label_show(self->remote_label, text);
 }
 

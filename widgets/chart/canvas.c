@@ -2,13 +2,15 @@
 
 #include <math.h>
 
+#include "widgets/i18n.h"
 #include "widgets/input.h"
 
 enum { BUSY_DELAY_MS = 300, ROWS_PER_NOTCH = 3, MARGIN = 5 };
 
 void ky_canvas_init(KyCanvas *canvas, GtkWidget *widget)
 {
-    *canvas = (KyCanvas){.widget = widget, .row_to_reveal = -1, .empty_text = g_strdup("No data")};
+    *canvas =
+        (KyCanvas){.widget = widget, .row_to_reveal = -1, .empty_text = g_strdup(_("No data"))};
     gtk_widget_set_overflow(widget, GTK_OVERFLOW_HIDDEN);
 }
 
@@ -120,9 +122,9 @@ void ky_canvas_draw_state(KyCanvas *canvas, KyPaint *paint, GdkRectangle area, g
     if (canvas->scrollbar)
         gtk_widget_snapshot_child(canvas->widget, canvas->scrollbar, paint->snapshot);
     if (is_empty) {
-        ky_paint_message(paint, canvas->busy ? "Loading…" : canvas->empty_text, area);
+        ky_paint_message(paint, canvas->busy ? _("Loading…") : canvas->empty_text, area);
     } else if (canvas->busy && !canvas->busy_timer) {
-        const char *text = "Updating…";
+        const char *text = _("Updating…");
         GdkRectangle box = {0, area.y + MARGIN, ky_paint_text_width(paint, text) + 3 * MARGIN,
                             paint->line_height + 4};
         box.x = area.x + area.width - box.width - MARGIN;

@@ -1,6 +1,7 @@
 /* KyChart as a widget: its data, its size and what is drawn over its picture. */
 #include "widgets/chart/chart_private.h"
 
+#include "widgets/i18n.h"
 #include "widgets/input.h"
 
 G_DEFINE_FINAL_TYPE(KyChart, ky_chart, GTK_TYPE_WIDGET)
@@ -176,7 +177,7 @@ void ky_chart_set_lit_spans(KyChart *chart, const KyTimelineSpan *spans, gsize c
 
 void ky_chart_set_title(KyChart *chart, const char *title)
 {
-    ky_input_describe(GTK_WIDGET(chart), GTK_ACCESSIBLE_PROPERTY_LABEL, title ? title : "Chart");
+    ky_input_describe(GTK_WIDGET(chart), GTK_ACCESSIBLE_PROPERTY_LABEL, title ? title : _("Chart"));
 }
 
 void ky_chart_set_empty_text(KyChart *chart, const char *text)

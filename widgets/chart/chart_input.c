@@ -1,6 +1,7 @@
 /* What a chart adds to the controls of time: picking a series, and scrolling lanes. */
 #include "widgets/chart/chart_private.h"
 
+#include "widgets/i18n.h"
 #include "widgets/input.h"
 
 GdkRectangle ky_chart_get_series_area(KyChart *chart, guint index)
@@ -31,17 +32,18 @@ int ky_chart_get_series_at(KyChart *chart, double x, double y)
 static char *summarize(KyChart *chart)
 {
     static const char *const kinds[] = {
-        [KY_CHART_LINES] = "Lines",       [KY_CHART_STACKED] = "Stacked areas",
-        [KY_CHART_BARS] = "Stacked bars", [KY_CHART_GANTT] = "Lanes",
-        [KY_CHART_POINTS] = "Points",     [KY_CHART_THREADS] = "Thread lanes",
+        [KY_CHART_LINES] = N_("Lines"),       [KY_CHART_STACKED] = N_("Stacked areas"),
+        [KY_CHART_BARS] = N_("Stacked bars"), [KY_CHART_GANTT] = N_("Lanes"),
+        [KY_CHART_POINTS] = N_("Points"),     [KY_CHART_THREADS] = N_("Thread lanes"),
     };
     const KyChartSet *set = ky_chart_content(chart, KY_CHART_MAIN);
     if (!set)
         return g_strdup(chart->canvas.empty_text);
     const char *caption = set->data.caption;
-    return g_strdup_printf("%s, %u series%s%s", kinds[set->data.kind],
-                           (guint)set->data.series_count, caption ? ", " : "",
-                           caption ? caption : "");
+    return g_strdup_printf(
+        KY_PLURAL("%s, %u series%s%s", "%s, %u series%s%s", set->data.series_count),
+        ky_translated(kinds[set->data.kind]), (guint)set->data.series_count, caption ? ", " : "",
+        caption ? caption : "");
 }
 
 void ky_chart_describe(KyChart *chart)

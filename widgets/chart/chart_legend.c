@@ -1,5 +1,6 @@
 /* The line above a chart's plot: its series or the key to its states, its overlay's, its note. */
 #include "widgets/chart/chart_private.h"
+#include "widgets/i18n.h"
 
 enum { GAP = 6, ENTRY_GAP = 14, SWATCH_WIDTH = 18, MAX_NAME_DIGITS = 28 };
 
@@ -71,7 +72,8 @@ static int draw_entries(KyChart *chart, KyChartLayer layer, KyPaint *paint, GdkR
 {
     const KyChartSet *set = chart->sets[layer];
     int x = line.x, right = line.x + line.width, swatch = swatch_width(chart, layer);
-    int remainder_width = ENTRY_GAP + ky_paint_text_width(paint, "+000 more");
+    g_autofree char *widest = g_strdup_printf(_("+%u more"), 999U);
+    int remainder_width = ENTRY_GAP + ky_paint_text_width(paint, widest);
     gboolean all_fit = measure_entries(chart, layer, paint, line.width + 1) <= line.width;
     for (guint i = 0; i < set->data.series_count; i++) {
         guint index = all_fit ? i : series_at(&set->data, i);
@@ -80,7 +82,8 @@ static int draw_entries(KyChart *chart, KyChartLayer layer, KyPaint *paint, GdkR
         int room = right - x - (all_fit || i + 1 == set->data.series_count ? 0 : remainder_width);
         GdkRectangle box = {x, line.y, MIN(width, room), line.height};
         if (width > room && (i > 0 || room < 2 * swatch)) {
-            g_autofree char *text = g_strdup_printf("+%u more", (guint)set->data.series_count - i);
+            g_autofree char *text =
+                g_strdup_printf(_("+%u more"), (guint)set->data.series_count - i);
             box.width = right - x;
             return x - line.x + ky_paint_text(paint, text, box, 0, paint->dim) + ENTRY_GAP;
         }
@@ -108,11 +111,11 @@ static int draw_overlay_entries(KyChart *chart, KyPaint *paint, GdkRectangle lin
     int room = line.width - main_width - 2 * ENTRY_GAP;
     int entries = measure_entries(chart, KY_CHART_OVERLAY, paint, room);
 
-    g_autofree char *full = g_strdup_printf("Right axis, %s:", caption ? caption : "");
+    g_autofree char *full = g_strdup_printf(_("Right axis, %s:"), caption ? caption : "");
     gboolean is_full = caption && ky_paint_text_width(paint, full) + GAP + entries <= room;
-    const char *heading = ky_chart_has_lanes(chart, KY_CHART_OVERLAY) ? "Top strip:"
+    const char *heading = ky_chart_has_lanes(chart, KY_CHART_OVERLAY) ? _("Top strip:")
                           : is_full                                   ? full
-                                                                      : "Right axis:";
+                                                                      : _("Right axis:");
     int heading_width = ky_paint_text_width(paint, heading) + GAP;
     int width = MIN(heading_width + entries, room);
     GdkRectangle box = {line.x + line.width - width, line.y, width, line.height};

@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "widgets/i18n.h"
+
 enum { ITEM_REACH = 4, POINT_REACH = 14, RING_RADIUS = 6 };
 
 typedef struct {
@@ -66,7 +68,7 @@ static void probe_values(const Search *search, KyChartLayer layer)
     if (layer == KY_CHART_MAIN && set->data.kind != KY_CHART_LINES && values->len > 1) {
         g_autofree char *sum = ky_measure_format_steady(measure, total);
         g_array_index(search->probe->tooltip, KyTooltipRow, 0).value =
-            g_strconcat("total ", sum, NULL);
+            g_strdup_printf(_("total %s"), sum);
     }
     for (guint i = 0; i < values->len; i++) {
         const Value *value = &g_array_index(values, Value, i);
@@ -76,7 +78,7 @@ static void probe_values(const Search *search, KyChartLayer layer)
         g_autofree char *peak = ky_measure_format_steady(measure, value->reading.peak);
         add_series(search, layer, value->series,
                    g_str_equal(mean, peak) ? g_strdup(mean)
-                                           : g_strdup_printf("%s, peak %s", mean, peak));
+                                           : g_strdup_printf(_("%s, peak %s"), mean, peak));
     }
 }
 
@@ -108,7 +110,8 @@ static void probe_points(const Search *search, KyChartLayer layer)
         return;
     add_series(search, layer, nearest_series,
                ky_measure_format_tick(set->data.measure, nearest->value));
-    ky_tooltip_add(search->probe->tooltip, "At", ky_time_scale_format(scale, nearest->start_ns, 0));
+    ky_tooltip_add(search->probe->tooltip, _("At"),
+                   ky_time_scale_format(scale, nearest->start_ns, 0));
     if (nearest->text)
         ky_tooltip_add(search->probe->tooltip, nearest->text, NULL);
     int y = scale->area.y + (int)lroundf(ky_chart_value_y(search->chart, layer, nearest->value));
@@ -148,11 +151,12 @@ static void add_item(const Search *search, KyChartLayer layer, gsize series,
     gboolean is_thread = search->chart->sets[layer]->data.kind == KY_CHART_THREADS;
     add_series(search, layer, series, NULL);
     if (item->start_ns == item->end_ns && !is_thread) {
-        ky_tooltip_add(tooltip, "At", ky_time_scale_format(search->scale, span.start_ns, 0));
+        ky_tooltip_add(tooltip, _("At"), ky_time_scale_format(search->scale, span.start_ns, 0));
     } else {
         g_autofree char *length = ky_time_format_length(span);
-        g_autofree char *name = g_strdup_printf(
-            "%s for %s", is_thread ? ky_chart_state_name(item->state) : "Lasts", length);
+        g_autofree char *name =
+            is_thread ? g_strdup_printf(_("%s for %s"), ky_chart_state_name(item->state), length)
+                      : g_strdup_printf(_("Lasts for %s"), length);
         ky_tooltip_add(tooltip, name, ky_time_scale_format_span(search->scale, span));
     }
     if (item->text)
@@ -168,7 +172,7 @@ static void add_waker(const Search *search, guint lane, const KyChartItem *item)
         const KyChartArrow *arrow = &data->arrows[i];
         if (arrow->to_lane == lane && arrow->to_ns == time_ns) {
             g_autofree char *text =
-                g_strconcat("Woken by ", data->series[arrow->from_lane].name, NULL);
+                g_strdup_printf(_("Woken by %s"), data->series[arrow->from_lane].name);
             ky_tooltip_add(search->probe->tooltip, text, NULL);
             return;
         }
@@ -215,7 +219,7 @@ static void probe_warnings(const Search *search)
         const KyChartWarning *warning = &g_array_index(search->chart->warnings, KyChartWarning, i);
         if (warning->text && warning->start_ns <= nearby.end_ns &&
             warning->end_ns >= nearby.start_ns) {
-            g_autofree char *text = g_strconcat("Warning: ", warning->text, NULL);
+            g_autofree char *text = g_strdup_printf(_("Warning: %s"), warning->text);
             ky_tooltip_add(search->probe->tooltip, text, NULL);
             return;
         }

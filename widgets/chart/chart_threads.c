@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "widgets/i18n.h"
+
 enum { GAP = 6, ENTRY_GAP = 14, KEY_WIDTH = 18, PIXELS_PER_ARROW = 8, HEAD_LENGTH = 6 };
 
 /* Height and pattern tell the states apart without their colours. */
@@ -12,15 +14,15 @@ static const struct {
     float height; /* of the lane's bar */
     guint64 hatch;
 } looks[KY_CHART_STATE_COUNT] = {
-    [KY_CHART_RUNNING] = {"Running", 2, 1, 0},
-    [KY_CHART_READY] = {"Ready", 1, 0.68f, 0x993366cc993366cc},
-    [KY_CHART_BLOCKED] = {"Blocked", 3, 0.32f, 0},
-    [KY_CHART_SLEEPING] = {"Sleeping", 7, 0.12f, 0x3333333333333333},
+    [KY_CHART_RUNNING] = {N_("Running"), 2, 1, 0},
+    [KY_CHART_READY] = {N_("Ready"), 1, 0.68f, 0x993366cc993366cc},
+    [KY_CHART_BLOCKED] = {N_("Blocked"), 3, 0.32f, 0},
+    [KY_CHART_SLEEPING] = {N_("Sleeping"), 7, 0.12f, 0x3333333333333333},
 };
 
 const char *ky_chart_state_name(KyChartState state)
 {
-    return looks[state].name;
+    return ky_translated(looks[state].name);
 }
 
 static KyInk state_ink(KyChartState state, const KyPaint *paint, float alpha)
@@ -155,9 +157,9 @@ int ky_chart_draw_state_key(KyChart *chart, KyPaint *paint, GdkRectangle box)
 {
     int used = 0, count = KY_CHART_STATE_COUNT + (chart->sets[KY_CHART_MAIN]->data.arrow_count > 0);
     for (int i = 0; i < count; i++) {
-        const char *name = i < KY_CHART_STATE_COUNT             ? looks[i].name
-                           : ky_chart_arrows_are_crowded(chart) ? "Zoom in for wake-ups"
-                                                                : "Wake-up";
+        const char *name = i < KY_CHART_STATE_COUNT             ? ky_translated(looks[i].name)
+                           : ky_chart_arrows_are_crowded(chart) ? _("Zoom in for wake-ups")
+                                                                : _("Wake-up");
         int width = KEY_WIDTH + GAP + ky_paint_text_width(paint, name);
         if (used + width <= box.width) {
             draw_key_sample(paint, i, box.x + used, box.y + (box.height - KY_SWATCH_HEIGHT) / 2);

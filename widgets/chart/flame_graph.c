@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "widgets/i18n.h"
 #include "widgets/input.h"
 
 enum { MARGIN = 4 };
@@ -160,7 +161,7 @@ const KyFlameGraphNode *ky_flame_graph_get_node(KyFlameGraph *graph, int node)
 void ky_flame_graph_set_title(KyFlameGraph *graph, const char *title)
 {
     ky_input_describe(GTK_WIDGET(graph), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                      title ? title : "Flame graph");
+                      title ? title : _("Flame graph"));
 }
 
 void ky_flame_graph_set_empty_text(KyFlameGraph *graph, const char *text)

@@ -1,5 +1,6 @@
 /* What a flame graph says of its nodes: the tooltip, and the status line with its legend. */
 #include "widgets/chart/flame_private.h"
+#include "widgets/i18n.h"
 
 enum { GAP = 2 * KY_FLAME_PADDING };
 
@@ -25,12 +26,12 @@ GArray *ky_flame_graph_make_tooltip(KyFlameGraph *graph, int node)
             ky_tooltip_add(tooltip, fact[0], g_strdup(fact[1]));
         return tooltip;
     }
-    ky_tooltip_add(tooltip, "Total", describe_weight(graph, shown->weight));
-    ky_tooltip_add(tooltip, "Self",
+    ky_tooltip_add(tooltip, _("Total"), describe_weight(graph, shown->weight));
+    ky_tooltip_add(tooltip, _("Self"),
                    describe_weight(graph, ky_flame_tree_get_self(&graph->tree, node)));
     if (graph->zoomed > 0 && ky_flame_tree_is_within(&graph->tree, node, graph->zoomed))
         ky_tooltip_add(
-            tooltip, "Of the zoom",
+            tooltip, _("Of the zoom"),
             ky_measure_format(KY_MEASURE_PERCENT,
                               100 * shown->weight / graph->tree.nodes[graph->zoomed].weight));
     return tooltip;
@@ -60,12 +61,14 @@ static int draw_legend(KyFlameGraph *graph, KyPaint *paint, GdkRectangle line)
 static char *describe_matches(KyFlameGraph *graph)
 {
     const KyFlameTree *tree = &graph->tree;
-    const char *noun = tree->match_count == 1 ? "match" : "matches";
+
     g_autofree char *weight = describe_weight(graph, tree->match_weight);
-    return tree->match_count == 0 ? g_strdup("No matches")
+    return tree->match_count == 0 ? g_strdup(_("No matches"))
            : graph->look.get_summary
-               ? g_strdup_printf("%d %s", tree->match_count, noun)
-               : g_strdup_printf("%d %s: %s", tree->match_count, noun, weight);
+               ? g_strdup_printf(KY_PLURAL("%d match", "%d matches", tree->match_count),
+                                 tree->match_count)
+               : g_strdup_printf(KY_PLURAL("%d match: %s", "%d matches: %s", tree->match_count),
+                                 tree->match_count, weight);
 }
 
 void ky_flame_graph_draw_status(KyFlameGraph *graph, KyPaint *paint)

@@ -1,5 +1,6 @@
 /* A timeline's highlight, selection and hover, drawn and in words. */
 #include "widgets/chart/time_control.h"
+#include "widgets/i18n.h"
 
 enum { DASH_LENGTH = 4 };
 
@@ -68,10 +69,10 @@ char *ky_time_control_describe(const KyTimeControl *control)
 {
     GString *text = g_string_new(NULL);
     KyTimelineSpan span;
-    describe_span(text, &control->scale, "Showing", control->scale.range);
+    describe_span(text, &control->scale, _("Showing"), control->scale.range);
     if (ky_timeline_get_selection(control->timeline, &span))
-        describe_span(text, &control->scale, "Selected", span);
+        describe_span(text, &control->scale, _("Selected"), span);
     if (ky_timeline_get_highlight(control->timeline, &span))
-        describe_span(text, &control->scale, "Highlighted", span);
+        describe_span(text, &control->scale, _("Highlighted"), span);
     return g_string_free(text, FALSE);
 }

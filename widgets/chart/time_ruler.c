@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "widgets/chart/time_control.h"
+#include "widgets/i18n.h"
 #include "widgets/input.h"
 
 enum { TICK_HEIGHT = 5, GAP = 6, OVERVIEW_HEIGHT = 12, MIN_THUMB_WIDTH = 10, GRIP_WIDTH = 6 };
@@ -154,7 +155,8 @@ static void draw_overview(KyTimeRuler *ruler, KyPaint *paint)
 
     g_autofree char *shown = ky_time_format_length(ruler->control.scale.range);
     g_autofree char *whole = ky_time_format_length(scale.range);
-    g_autofree char *text = g_strdup_printf("%s of %s", zoomed ? shown : "All", whole);
+    g_autofree char *text = zoomed ? g_strdup_printf(_("%s of %s"), shown, whole)
+                                   : g_strdup_printf(_("All of %s"), whole);
     GdkRectangle gutter = {GAP, thumb.y, scale.area.x - 2 * GAP - 2, thumb.height};
     ky_paint_text(paint, text, gutter, 1, paint->dim);
 }
@@ -311,5 +313,5 @@ static void ky_time_ruler_init(KyTimeRuler *ruler)
     GtkGesture *drag = gtk_gesture_drag_new();
     g_signal_connect_swapped(drag, "drag-update", G_CALLBACK(on_drag_update), ruler);
     ky_input_add(widget, drag, "drag-begin", G_CALLBACK(on_drag_begin));
-    ky_input_describe(widget, GTK_ACCESSIBLE_PROPERTY_LABEL, "Time axis");
+    ky_input_describe(widget, GTK_ACCESSIBLE_PROPERTY_LABEL, _("Time axis"));
 }

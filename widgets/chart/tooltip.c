@@ -1,5 +1,7 @@
 #include "widgets/chart/tooltip.h"
 
+#include "widgets/i18n.h"
+
 enum { PADDING = 5, GAP = 8, SWATCH_WIDTH = 18, MAX_NAME_DIGITS = 70, MAX_ROW_COUNT = 14 };
 
 static void clear_row(gpointer element)
@@ -75,7 +77,7 @@ void ky_tooltip_draw(const GArray *tooltip, KyPaint *paint, int x, int y)
     }
     ky_paint_set_font(paint, KY_FONT_SMALL);
     if (shown < tooltip->len) {
-        g_autofree char *text = g_strdup_printf("+%u more", tooltip->len - shown);
+        g_autofree char *text = g_strdup_printf(_("+%u more"), tooltip->len - shown);
         ky_paint_text(paint, text, box, 0, paint->dim);
     }
 }

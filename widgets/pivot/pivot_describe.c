@@ -1,17 +1,20 @@
 /* The table in words: for a screen reader where the keyboard is, and in a tooltip where the
  * pointer is. */
+#include "widgets/i18n.h"
 #include "widgets/pivot/pivot_private.h"
 
 enum { SPOKEN_BYTES = 300, TOOLTIP_BYTES = 4000 };
 
 static void describe_header(const KyPivotColumn *spec, GString *line)
 {
-    static const char *const roles[] = {"key", "data", "graphed", "legend"};
-    g_string_append_printf(line, "%s, %s column", spec->title, roles[spec->role]);
+    static const char *const roles[] = {N_("key column"), N_("data column"), N_("graphed column"),
+                                        N_("legend column")};
+    g_string_append_printf(line, "%s, %s", spec->title, ky_translated(roles[spec->role]));
     if (spec->aggregate)
         g_string_append_printf(line, ", %s", spec->aggregate);
     if (spec->sort != KY_PIVOT_UNSORTED)
-        g_string_append(line, spec->sort == KY_PIVOT_RISING ? ", ascending" : ", descending");
+        g_string_append_printf(line, ", %s",
+                               spec->sort == KY_PIVOT_RISING ? _("ascending") : _("descending"));
 }
 
 static void describe_row(KyPivotView *view, int row, GString *line)
@@ -24,18 +27,18 @@ static void describe_row(KyPivotView *view, int row, GString *line)
             g_string_append_printf(line, "%s: %s, ", view->columns[column].spec.title, valid);
         }
     }
-    g_string_append_printf(line, "row %d of %d", row + 1,
+    g_string_append_printf(line, _("row %d of %d"), row + 1,
                            ky_pivot_model_get_row_count(view->model));
     if (info.key_column != KY_PIVOT_NONE)
-        g_string_append_printf(line, ", level %u", info.depth + 1);
+        g_string_append_printf(line, _(", level %u"), info.depth + 1);
     if (info.expandable)
-        g_string_append(line, info.expanded ? ", expanded" : ", collapsed");
+        g_string_append_printf(line, ", %s", info.expanded ? _("expanded") : _("collapsed"));
     if (info.legend == KY_PIVOT_LEGEND_ON)
-        g_string_append(line, ", graphed");
+        g_string_append_printf(line, ", %s", _("graphed"));
     if (info.lit)
-        g_string_append(line, ", highlighted");
+        g_string_append_printf(line, ", %s", _("highlighted"));
     if (!ky_pivot_is_selected(view, row))
-        g_string_append(line, ", not selected");
+        g_string_append_printf(line, ", %s", _("not selected"));
 }
 
 void ky_pivot_describe(KyPivotView *view)

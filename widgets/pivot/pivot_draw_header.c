@@ -1,4 +1,5 @@
 /* Draws the headers, the bars, and what is being dragged among them. */
+#include "widgets/i18n.h"
 #include "widgets/pivot/pivot_private.h"
 
 enum { ARROW_WIDTH = 14, TITLE_MARGIN = 4, LINE_OVERLAP = 1, MARKER_WIDTH = 2 };
@@ -66,7 +67,8 @@ void ky_pivot_draw_header(KyPivotView *view, KyPaint *paint, int column)
     char shift[32];
     int hidden = shown->levels->len ? g_array_index(shown->levels, int, 0) : 0;
     if (hidden > 0) {
-        g_snprintf(shift, sizeof shift, "‹ %d more %s", hidden, hidden == 1 ? "indent" : "indents");
+        g_snprintf(shift, sizeof shift, KY_PLURAL("‹ %d more indent", "‹ %d more indents", hidden),
+                   hidden);
         spec.aggregate = shift;
     }
     draw_title(view, paint, &spec, area);
@@ -101,9 +103,9 @@ void ky_pivot_draw_bar(KyPivotView *view, KyPaint *paint, KyPivotBar bar)
 /* The dragged header, which also says what the column would become. */
 static void draw_ghost(KyPivotView *view, KyPaint *paint, KyPivotRole role)
 {
-    static const char *const roles[] = {"as a key", "as data", "graphed"};
+    static const char *const roles[] = {N_("as a key"), N_("as data"), N_("graphed")};
     KyPivotColumn spec = view->columns[view->drag.column].spec;
-    spec.aggregate = roles[role];
+    spec.aggregate = ky_translated(roles[role]);
     spec.sort = KY_PIVOT_UNSORTED;
     spec.align_right = FALSE;
     GdkRectangle box = {0, view->header_height + 4, ky_pivot_header_width(paint, &spec),

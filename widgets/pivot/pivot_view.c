@@ -1,6 +1,7 @@
 /* KyPivotView as a widget: its properties, signals and size. */
 #include "widgets/pivot/pivot_private.h"
 
+#include "widgets/i18n.h"
 #include "widgets/input.h"
 
 static void scrollable_init(GtkScrollableInterface *iface);
@@ -127,7 +128,7 @@ static void set_property(GObject *object, guint id, const GValue *value,
     } else if (id == PROPERTY_TITLE) {
         const char *title = g_value_get_string(value);
         g_free(view->title);
-        view->title = g_utf8_make_valid(title ? title : "Table", -1);
+        view->title = g_utf8_make_valid(title ? title : _("Table"), -1);
         gtk_accessible_update_property(GTK_ACCESSIBLE(view), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                        view->title, -1);
     } else if (id == PROPERTY_EMPTY_TEXT) {
@@ -190,10 +191,10 @@ static void install_properties(GObjectClass *class)
         class, PROPERTY_MODEL,
         g_param_spec_object("model", NULL, NULL, KY_TYPE_PIVOT_MODEL, G_PARAM_READWRITE));
     g_object_class_install_property(class, PROPERTY_TITLE,
-                                    g_param_spec_string("title", NULL, NULL, "Table", flags));
+                                    g_param_spec_string("title", NULL, NULL, _("Table"), flags));
     g_object_class_install_property(
         class, PROPERTY_EMPTY_TEXT,
-        g_param_spec_string("empty-text", NULL, NULL, "Nothing to show", flags));
+        g_param_spec_string("empty-text", NULL, NULL, _("Nothing to show"), flags));
     g_object_class_install_property(class, PROPERTY_FIND_TEXT,
                                     g_param_spec_string("find-text", NULL, NULL, NULL, flags));
     const char *inherited[] = {"hadjustment", "vadjustment", "hscroll-policy", "vscroll-policy"};

@@ -22,7 +22,14 @@ LOOSE_HEADERS = [
     "zlib.h",
     "zconf.h",
 ]  # in /usr/include, among Linux's own
-ONLY_ON_WINDOWS = ["gtk_init_abi_check", "gtk_init_check_abi_check"]
+
+# On Windows GLib brings libintl along. Linux's header for it needs Linux's C library.
+LIBINTL = {
+    "bindtextdomain": "const char *domain, const char *folder",
+    "bind_textdomain_codeset": "const char *domain, const char *codeset",
+    "textdomain": "const char *domain",
+}
+ONLY_ON_WINDOWS = ["gtk_init_abi_check", "gtk_init_check_abi_check", *LIBINTL]
 
 # Where GLib's configuration for 64-bit Windows differs: `long` has 32 bits there.
 GLIB_CHANGES = [
@@ -93,6 +100,8 @@ def main():
         Path(output_of("pkg-config", "--variable=includedir", "libcurl"), "curl")
     )
     write_glib_config(include)
+    declarations = [f"char *{name}({parameters});\n" for name, parameters in LIBINTL.items()]
+    (include / "libintl.h").write_text("".join(declarations))
     for package in PACKAGES:
         write_hollow_library(folder, package)
         write_package(folder, package)

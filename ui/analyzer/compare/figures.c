@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/number.h"
+#include "widgets/i18n.h"
 
 static char *write_number(double value, int decimals, gboolean has_sign)
 {
@@ -40,9 +41,9 @@ char *ky_percent_text(double percent)
 char *ky_change_share_text(const KyChange *change)
 {
     if (change->before == 0 && change->after > 0)
-        return g_strdup("new");
+        return g_strdup(_("new"));
     if (change->verdict == KY_VERDICT_GONE)
-        return g_strdup("gone");
+        return g_strdup(_("gone"));
     return ky_percent_text(ky_change_percent(change));
 }
 

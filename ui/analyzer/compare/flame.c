@@ -1,6 +1,7 @@
 #include "ui/analyzer/compare/flame.h"
 
 #include "ui/analyzer/compare/figures.h"
+#include "widgets/i18n.h"
 
 static const KyFlameDiffNode *node_at(const KyFlameDiff *flame, int node)
 {
@@ -38,17 +39,17 @@ static GStrv get_facts(gpointer data, int index)
     const KyFlameDiffNode *node = node_at(flame, index);
     const KyChange *change = &node->change;
     GPtrArray *facts = g_ptr_array_new();
-    add_fact(facts, &flame->basis, "Before", change->before, FALSE);
-    add_fact(facts, &flame->basis, "After", change->after, FALSE);
-    add_fact(facts, &flame->basis, "Change", change->after - change->before, TRUE);
+    add_fact(facts, &flame->basis, _("Before"), change->before, FALSE);
+    add_fact(facts, &flame->basis, _("After"), change->after, FALSE);
+    add_fact(facts, &flame->basis, _("Change"), change->after - change->before, TRUE);
     g_autofree char *share = ky_change_share_text(change);
-    g_ptr_array_add(facts, g_strdup("Relative"));
-    g_ptr_array_add(facts,
-                    g_strconcat(share ? share : "–",
-                                change->verdict == KY_VERDICT_STEADY ? ", steady" : "", NULL));
+    g_ptr_array_add(facts, g_strdup(_("Relative")));
+    g_ptr_array_add(facts, change->verdict == KY_VERDICT_STEADY
+                               ? g_strdup_printf(_("%s, steady"), share ? share : "–")
+                               : g_strdup(share ? share : "–"));
     if (node->self[KY_BEFORE] > 0 || node->self[KY_AFTER] > 0) {
-        add_fact(facts, &flame->basis, "Self before", node->self[KY_BEFORE], FALSE);
-        add_fact(facts, &flame->basis, "Self after", node->self[KY_AFTER], FALSE);
+        add_fact(facts, &flame->basis, _("Self before"), node->self[KY_BEFORE], FALSE);
+        add_fact(facts, &flame->basis, _("Self after"), node->self[KY_AFTER], FALSE);
     }
     g_ptr_array_add(facts, NULL);
     return (GStrv)g_ptr_array_free(facts, FALSE);
@@ -60,11 +61,11 @@ void ky_flame_graph_show_diff(KyFlameGraph *graph, KyFlameDiff *flame)
                                    get_note,
                                    get_summary,
                                    get_facts,
-                                   {{ky_heat_colour(-1), "gone"},
-                                    {ky_heat_colour(-0.5), "less"},
-                                    {ky_heat_colour(0), "steady"},
-                                    {ky_heat_colour(0.5), "more"},
-                                    {ky_heat_colour(1), "new"}}};
+                                   {{ky_heat_colour(-1), _("gone")},
+                                    {ky_heat_colour(-0.5), _("less")},
+                                    {ky_heat_colour(0), _("steady")},
+                                    {ky_heat_colour(0.5), _("more")},
+                                    {ky_heat_colour(1), _("new")}}};
     const size_t count = flame ? flame->nodes.count : 0;
     KyFlameGraphNode *nodes = g_new(KyFlameGraphNode, count);
     for (size_t i = 0; i < count; i++) {

@@ -6,6 +6,7 @@
 #include "base/map.h"
 #include "ui/analyzer/compare/figures.h"
 #include "ui/label.h"
+#include "widgets/i18n.h"
 
 /* The view's columns after the keys. */
 enum { BEFORE, AFTER, CHANGE, SHARE, VERDICT, UNIT };
@@ -61,7 +62,7 @@ static void get_cell(KyTableModel *model, guint row, guint column, KyViewCell *c
     cell->dimmed = change->verdict == KY_VERDICT_STEADY && column >= key_count + CHANGE;
     if (column < key_count) {
         const char *name = read_text(self, row, column);
-        cell->text = self->text = ky_displayable(*name ? name : "(none)");
+        cell->text = self->text = ky_displayable(*name ? name : _("(none)"));
     } else if (figure <= CHANGE) {
         const double values[] = {change->before, change->after, change->after - change->before};
         cell->number = values[figure];
@@ -73,7 +74,7 @@ static void get_cell(KyTableModel *model, guint row, guint column, KyViewCell *c
         cell->number_text = self->text =
             is_new ? g_strdup("–") : ky_percent_text(ky_change_percent(change));
     } else if (figure == VERDICT) {
-        cell->text = ky_verdict_name(change->verdict);
+        cell->text = ky_translated(ky_verdict_name(change->verdict));
     } else {
         cell->text = read_text(self, row, key_count + KY_COMPARED_UNIT);
     }
@@ -96,21 +97,24 @@ static int widest_chars(KyCompareModel *self, guint column)
 static char *key_title(const KyComparison *comparison, size_t key)
 {
     const char *name = comparison->table->schema->columns[key].name;
-    return ky_displayable_sentence(has_own_units(comparison)    ? "counter"
-                                   : g_str_equal(name, "stack") ? "function"
-                                                                : name);
+    if (has_own_units(comparison))
+        return g_strdup(_("Counter"));
+    g_autofree char *title =
+        ky_displayable_sentence(g_str_equal(name, "stack") ? "function" : name);
+    return g_strdup(ky_translated(title));
 }
 
 static void set_columns(KyCompareModel *self)
 {
     static const KyTableViewColumn figures[] = {
-        [BEFORE] = {.title = "Before", KY_CELL_NUMBER},
-        [AFTER] = {.title = "After", KY_CELL_NUMBER},
-        [CHANGE] = {.title = "Change", KY_CELL_NUMBER},
-        [SHARE] = {"Percent", KY_CELL_NUMBER, .tooltip = "The change, of what it was before"},
-        [VERDICT] = {"Verdict", KY_CELL_TEXT,
-                     .tooltip = "Steady is a change that is very small, or within the noise"},
-        [UNIT] = {.title = "Unit", KY_CELL_TEXT},
+        [BEFORE] = {.title = N_("Before"), KY_CELL_NUMBER},
+        [AFTER] = {.title = N_("After"), KY_CELL_NUMBER},
+        [CHANGE] = {.title = N_("Change"), KY_CELL_NUMBER},
+        [SHARE] = {N_("Percent"), KY_CELL_NUMBER,
+                   .tooltip = N_("The change, of what it was before")},
+        [VERDICT] = {N_("Verdict"), KY_CELL_TEXT,
+                     .tooltip = N_("Steady is a change that is very small, or within the noise")},
+        [UNIT] = {.title = N_("Unit"), KY_CELL_TEXT},
     };
     const KyComparison *comparison = self->comparison;
     const guint key_count = (guint)comparison->key_count;
@@ -126,7 +130,7 @@ static void set_columns(KyCompareModel *self)
         } else {
             const gboolean tells_unit = !has_units && i - key_count == CHANGE;
             columns[i] = figures[i - key_count];
-            titles[i] = g_strconcat(columns[i].title, tells_unit ? ", " : NULL,
+            titles[i] = g_strconcat(ky_translated(columns[i].title), tells_unit ? ", " : NULL,
                                     comparison->basis.unit, NULL);
         }
         columns[i].title = titles[i];

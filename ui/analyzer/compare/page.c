@@ -5,6 +5,7 @@
 #include "ui/filter.h"
 #include "ui/label.h"
 #include "ui/menus.h"
+#include "widgets/i18n.h"
 
 enum { PROGRESS_MS = 100 };
 
@@ -67,7 +68,7 @@ static gboolean show_progress(gpointer page)
     g_autofree char *text = NULL;
     for (int i = 0; i < KY_SIDE_COUNT && !text; i++)
         text = ky_side_describe_progress(self->sides[i], &fraction);
-    gtk_label_set_text(self->progress_label, text ? text : "Comparing…");
+    gtk_label_set_text(self->progress_label, text ? text : _("Comparing…"));
     if (text)
         gtk_progress_bar_set_fraction(self->progress_bar, fraction);
     else
@@ -80,13 +81,14 @@ static gboolean show_progress(gpointer page)
 
 static void refresh(KyComparePage *self)
 {
-    static const char *const titles[] = {"The side Before cannot be used",
-                                         "The side After cannot be used"};
+    static const char *const titles[] = {N_("The side Before cannot be used"),
+                                         N_("The side After cannot be used")};
     gboolean is_ready = TRUE;
     ky_job_cancel(&self->job);
     for (int i = 0; i < KY_SIDE_COUNT; i++) {
         if (ky_side_get_problem(self->sides[i])) {
-            ky_compare_page_show_failure(self, titles[i], ky_side_get_problem(self->sides[i]),
+            ky_compare_page_show_failure(self, ky_translated(titles[i]),
+                                         ky_side_get_problem(self->sides[i]),
                                          ky_side_can_try_again(self->sides[i]));
             return;
         }
@@ -163,7 +165,7 @@ static void stop(GSimpleAction *action G_GNUC_UNUSED, GVariant *parameter G_GNUC
     for (int i = 0; i < KY_SIDE_COUNT; i++)
         ky_side_stop(self->sides[i]);
     ky_job_cancel(&self->job);
-    ky_compare_page_show_failure(self, "The comparison was cancelled", NULL, TRUE);
+    ky_compare_page_show_failure(self, _("The comparison was cancelled"), NULL, TRUE);
 }
 
 static void retry(GSimpleAction *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED,
@@ -262,8 +264,8 @@ static void ky_compare_page_init(KyComparePage *self)
     self->model = ky_compare_model_new(self->table);
     self->popover = ky_context_menu_new(self->menu);
     gtk_widget_set_parent(self->popover, GTK_WIDGET(self));
-    ky_flame_graph_set_title(self->flame_graph, "Differential flame graph");
-    ky_flame_graph_set_empty_text(self->flame_graph, "No samples on either side");
+    ky_flame_graph_set_title(self->flame_graph, _("Differential flame graph"));
+    ky_flame_graph_set_empty_text(self->flame_graph, _("No samples on either side"));
     ky_connect_filter(self->filter_entry, self->table);
     g_signal_connect_swapped(self->table, "selection-changed",
                              G_CALLBACK(ky_compare_page_light_matches), self);

@@ -5,6 +5,7 @@
 #include "ui/chooser.h"
 #include "ui/failure_dialog.h"
 #include "ui/toast.h"
+#include "widgets/i18n.h"
 
 /* Without it, Excel reads the file in the local code page. */
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -43,9 +44,9 @@ static void tell(gpointer unused G_GNUC_UNUSED, gpointer data)
 {
     Saving *saving = data;
     g_autoptr(KyComparePage) self = g_weak_ref_get(&saving->page);
-    g_autofree char *news = g_strconcat("Saved ", saving->path, NULL);
+    g_autofree char *news = g_strdup_printf(_("Saved %s"), saving->path);
     if (!saving->is_written)
-        ky_failure_dialog_show("Nothing was saved", saving->error.message);
+        ky_failure_dialog_show(_("Nothing was saved"), saving->error.message);
     else if (self && gtk_widget_get_realized(GTK_WIDGET(self)))
         ky_toast_show(self->toast, news);
 }
@@ -79,7 +80,8 @@ static void save_flame(gpointer page, const char *path)
 {
     KyComparePage *self = page;
     if (!self->flame) {
-        ky_failure_dialog_show("Nothing was saved", "The comparison no longer has a flame graph.");
+        ky_failure_dialog_show(_("Nothing was saved"),
+                               _("The comparison no longer has a flame graph."));
         return;
     }
     Saving *saving = g_new0(Saving, 1);
@@ -91,9 +93,9 @@ static void choose(GSimpleAction *action, GVariant *parameter G_GNUC_UNUSED, gpo
 {
     const char *folder = ky_document_get_folder(KY_COMPARE_PAGE(page)->document);
     if (g_str_equal(g_action_get_name(G_ACTION(action)), "export"))
-        ky_choose_file(page, "Export the Comparison", folder, "comparison.csv", save_rows);
+        ky_choose_file(page, _("Export the Comparison"), folder, "comparison.csv", save_rows);
     else
-        ky_choose_file(page, "Save the Flame Graph", folder, "comparison.svg", save_flame);
+        ky_choose_file(page, _("Save the Flame Graph"), folder, "comparison.svg", save_flame);
 }
 
 static void copy(GSimpleAction *action G_GNUC_UNUSED, GVariant *only_selected, gpointer page)

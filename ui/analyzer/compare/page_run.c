@@ -5,33 +5,34 @@
 #include "ui/analyzer/compare/flame.h"
 #include "ui/analyzer/compare/page_private.h"
 #include "ui/label.h"
+#include "widgets/i18n.h"
 
 enum { MOST_FLAME_NODES = 50000 };
 
 /* The first that both sides have data for is the usual one. */
 static const KyGrouping groupings[] = {
     {"function",
-     "By Function",
+     N_("By Function"),
      "process,function",
      "process,stack",
      {"cpu-sampled"},
      KY_SHAPE_FLAT},
     {"process",
-     "By Process",
+     N_("By Process"),
      "process",
      "process,stack",
      {"cpu-sampled", "processes"},
      KY_SHAPE_FLAT},
-    {"counter", "By Counter", NULL, NULL, {"counters"}, KY_SHAPE_FLAT},
+    {"counter", N_("By Counter"), NULL, NULL, {"counters"}, KY_SHAPE_FLAT},
     {"thread",
-     "By Thread",
+     N_("By Thread"),
      "process,thread",
      "process,thread,stack",
      {"cpu-sampled", "threads"},
      KY_SHAPE_FLAT},
-    {"module", "By Module", "process,module", "process,stack", {"cpu-sampled"}, KY_SHAPE_FLAT},
+    {"module", N_("By Module"), "process,module", "process,stack", {"cpu-sampled"}, KY_SHAPE_FLAT},
     {"inclusive",
-     "By Function, with Callees",
+     N_("By Function, with Callees"),
      "stack",
      "stack",
      {"cpu-sampled"},
@@ -82,15 +83,18 @@ static void tell_what_lacks(Run *run)
     const KyGrouping *grouping = run->grouping, *usual = usual_grouping(&run->request);
     const char *table = grouping->tables[grouping->tables[1] ? 1 : 0];
     const gboolean has_before = ky_compare_has_table(run->request.sides[KY_BEFORE].trace, table);
-    ky_error_set(&run->error, KY_ERROR_NOT_FOUND, "%s has no %s. ",
-                 run->titles[has_before ? KY_AFTER : KY_BEFORE],
-                 g_str_equal(table, "cpu-sampled") ? "CPU samples, which the profile cpu records"
-                 : g_str_equal(table, "counters")  ? "counters"
-                                                   : "CPU times of processes and threads");
+    ky_error_set(&run->error, KY_ERROR_NOT_FOUND,
+                 g_str_equal(table, "cpu-sampled")
+                     ? _("%s has no CPU samples, which the profile cpu records.")
+                 : g_str_equal(table, "counters")
+                     ? _("%s has no counters.")
+                     : _("%s has no CPU times of processes and threads."),
+                 run->titles[has_before ? KY_AFTER : KY_BEFORE]);
+    ky_error_append(&run->error, " ");
     if (shared_table(&run->request, usual))
-        ky_error_append(&run->error, "Try %s.", usual->title);
+        ky_error_append(&run->error, _("Try %s."), ky_translated(usual->title));
     else
-        ky_error_append(&run->error, "The sides have no kind of data in common.");
+        ky_error_append(&run->error, _("The sides have no kind of data in common."));
 }
 
 static void init_query(KyQuery *query, const char *table, const char *keys, KyShape shape)
@@ -132,7 +136,7 @@ static void show_notes(KyComparePage *self, const KyComparison *comparison)
         g_string_append_printf(notes, "%s. ", note);
     }
     if (comparison->table->row_count > KY_MOST_COMPARED_ROWS)
-        g_string_append(notes, "Only the 50,000 largest changes are listed.");
+        g_string_append(notes, _("Only the 50,000 largest changes are listed."));
     ky_label_show(self->notes_label, g_strchomp(notes->str));
     gtk_widget_set_tooltip_text(GTK_WIDGET(self->notes_label), notes->str);
 }
@@ -146,9 +150,11 @@ static void show_total(KyComparePage *self, const KyComparison *comparison)
                         ky_format_duration(basis->length_ns[KY_AFTER]).text);
     g_autofree char *text =
         isnan(comparison->total.before)
-            ? g_strdup_printf("Means over time · Length %s", lengths)
-            : g_strdup_printf("CPU time %s · Length %s%s", total, lengths,
-                              basis->is_rate ? " · 1,000 ms/s is one busy processor" : "");
+            ? g_strdup_printf(_("Means over time · Length %s"), lengths)
+            : g_strdup_printf(basis->is_rate
+                                  ? _("CPU time %s · Length %s · 1,000 ms/s is one busy processor")
+                                  : _("CPU time %s · Length %s"),
+                              total, lengths);
     gtk_label_set_text(self->total_label, text);
 }
 
@@ -183,7 +189,7 @@ static void show_result(gpointer page, gpointer data)
     KyComparePage *self = page;
     Run *run = data;
     if (!run->comparison) {
-        ky_compare_page_show_failure(self, "These cannot be compared in this way",
+        ky_compare_page_show_failure(self, _("These cannot be compared in this way"),
                                      run->error.message, FALSE);
         return;
     }
@@ -221,7 +227,7 @@ void ky_compare_page_run(KyComparePage *self)
                                                 range.from_ns, range.to_ns, run->titles[i]};
     }
     run->grouping = self->chosen_grouping ? self->chosen_grouping : usual_grouping(&run->request);
-    gtk_menu_button_set_label(self->grouping_button, run->grouping->title);
+    gtk_menu_button_set_label(self->grouping_button, ky_translated(run->grouping->title));
     g_simple_action_set_state(
         G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(self->actions), "by")),
         g_variant_new_string(run->grouping->id));

@@ -6,6 +6,7 @@
 #include "ui/chooser.h"
 #include "ui/job.h"
 #include "ui/label.h"
+#include "widgets/i18n.h"
 
 struct _KySide {
     GtkBox parent;
@@ -64,7 +65,7 @@ char *ky_side_describe_progress(KySide *self, double *fraction)
         return NULL;
     const KySideLoading *loading = ky_job_data(self->job);
     *fraction = loading->progress.fraction;
-    return g_strdup_printf(loading->is_naming ? "Loading the symbols of %s…" : "Reading %s…",
+    return g_strdup_printf(loading->is_naming ? _("Loading the symbols of %s…") : _("Reading %s…"),
                            ky_side_get_title(self));
 }
 
@@ -74,10 +75,11 @@ static void announce(KySide *self)
     const KyTimeRange extent =
         self->path ? (KyTimeRange){0, source ? ky_source_trace(source)->summary.duration_ns : 0}
                    : ky_document_get_extent(self->document);
-    gtk_entry_set_placeholder_text(
-        self->from_entry, extent.from_ns > 0 ? ky_format_duration(extent.from_ns).text : "start");
+    gtk_entry_set_placeholder_text(self->from_entry, extent.from_ns > 0
+                                                         ? ky_format_duration(extent.from_ns).text
+                                                         : _("start"));
     gtk_entry_set_placeholder_text(self->to_entry,
-                                   source ? ky_format_duration(extent.to_ns).text : "end");
+                                   source ? ky_format_duration(extent.to_ns).text : _("end"));
     g_signal_emit_by_name(self, "changed");
 }
 
@@ -115,7 +117,7 @@ void ky_side_stop(KySide *self)
     if (!self->job)
         return;
     forget_file(self);
-    ky_error_set(&self->file_error, KY_ERROR_CANCELLED, "reading %s was cancelled",
+    ky_error_set(&self->file_error, KY_ERROR_CANCELLED, _("reading %s was cancelled"),
                  ky_path_basename(self->path));
     announce(self);
 }
@@ -147,7 +149,7 @@ static gboolean read_range(KySide *self)
     read_time(self->to_entry, &range.to_ns, &error);
     read_time(self->from_entry, &range.from_ns, &error);
     if (!error.code && MAX(range.from_ns, 0) >= range.to_ns)
-        ky_error_set(&error, KY_ERROR_USAGE, "the range must start before it ends");
+        ky_error_set(&error, KY_ERROR_USAGE, _("the range must start before it ends"));
     const gboolean has_changed = error.code || self->range_error.code ||
                                  range.from_ns != self->range.from_ns ||
                                  range.to_ns != self->range.to_ns;
@@ -222,7 +224,7 @@ static void act(GtkWidget *widget, const char *action, GVariant *parameter G_GNU
         gtk_editable_set_text(GTK_EDITABLE(self->to_entry), "");
         on_range_typed(self);
     } else {
-        ky_choose_file(self, "Compare with a Trace or a Counter Log",
+        ky_choose_file(self, _("Compare with a Trace or a Counter Log"),
                        ky_document_get_folder(self->document), NULL, on_file_chosen);
     }
 }

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "config/settings.h"
+#include "widgets/i18n.h"
 
 /* As when a trace opens, or the sides' functions would not match. */
 static KyNames *load_names(const KyTrace *trace, const char *path, const KyCancel *cancel)
@@ -20,14 +21,15 @@ static KyNames *load_names(const KyTrace *trace, const char *path, const KyCance
 static void explain_excess(KySideLoading *loading, const KyImportExcess *excess)
 {
     ky_error_set(&loading->error, KY_ERROR_LIMIT,
-                 "%s lasts %s, and that much does not fit the limit of %s; ",
+                 _("%s lasts %s, and that much does not fit the limit of %s."),
                  ky_path_basename(loading->path), ky_format_duration(excess->duration_ns).text,
                  ky_format_memory(excess->limit_bytes).text);
+    ky_error_append(&loading->error, " ");
     if (excess->to_ns > excess->from_ns)
-        ky_error_append(&loading->error, "type a range above, about %s long",
+        ky_error_append(&loading->error, _("Type a range above, about %s long"),
                         ky_format_duration(excess->to_ns - excess->from_ns).text);
     else
-        ky_error_append(&loading->error, "type another range above, or raise KYMO_MEMORY_LIMIT");
+        ky_error_append(&loading->error, _("Type another range above, or raise KYMO_MEMORY_LIMIT"));
 }
 
 void ky_side_loading_run(gpointer data, const KyCancel *cancel)
