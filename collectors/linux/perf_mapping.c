@@ -15,7 +15,8 @@
 const char ky_perf_how_to_lock_more[] =
     "End other recordings, raise the limit on locked memory (ulimit -l), or use --elevate or root.";
 
-/* A buffer belongs to an event that does nothing and lasts as long as this process. */
+/* A buffer belongs to an event that does nothing and lasts as long as this process. One of the
+ * whole machine would open sooner, but ends when its processor goes offline, as in a suspend. */
 static bool map_buffer(KyPerfSession *session, uint32_t cpu, size_t bytes, size_t wake_bytes)
 {
     struct perf_event_attr owner = ky_perf_software_event(session, PERF_COUNT_SW_DUMMY);

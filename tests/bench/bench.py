@@ -109,7 +109,7 @@ class Program(subprocess.Popen):
 
 
 class WeighedProgram(Program):
-    """A program inherits the peak memory of what starts it, so a small one does that."""
+    """A program inherits the peak memory of what starts it, so a small one does that, for 1 ms."""
 
     def __init__(self, *command: object, **options: object) -> None:
         self.peak = Path("peak-kib").absolute()
@@ -119,8 +119,8 @@ class WeighedProgram(Program):
         return replace(super().cost(), peak_mb=int(self.peak.read_text()) * 1024 / 1e6)
 
 
-def cost_of(*command: object) -> Cost:
-    with WeighedProgram(*command, stdout=subprocess.DEVNULL) as program:
+def cost_of(*command: object, start: type[Program] = WeighedProgram) -> Cost:
+    with start(*command, stdout=subprocess.DEVNULL) as program:
         return program.cost()
 
 

@@ -6,7 +6,7 @@ import os
 import re
 import zipfile
 
-from bench import KYMO, PROGRAMS, SHARED, Cost, Figure, Ratio, Results, benchmark
+from bench import KYMO, PROGRAMS, SHARED, Cost, Figure, Program, Ratio, Results, benchmark
 from bench import cost_of, output_of
 from recording import KYMO_FILE, PERF_FILE, info, kymo, record
 
@@ -63,5 +63,6 @@ def read_etl() -> Results:
         path = archive.extract(next(name for name in archive.namelist() if name.endswith(".etl")))
     theirs = cost_of("/usr/bin/python3", SHARED / "tools/etlcheck", path)
     ours = cost_of(KYMO, "info", path)
-    yield Ratio("CPU", "ms", theirs.cpu_ms, ours.cpu_ms, goal=50)
+    alone = cost_of(KYMO, "info", path, start=Program)
+    yield Ratio("CPU", "ms", theirs.cpu_ms, alone.cpu_ms, goal=50)
     yield Ratio("Peak memory", "MB", theirs.peak_mb, ours.peak_mb)

@@ -40,11 +40,13 @@ class Recorded:
     work: float
 
 
-def record(recorder: list[object], work: Callable[[], float]) -> Recorded:
+def record(
+    recorder: list[object], work: Callable[[], float], start: type[Program] = Program
+) -> Recorded:
     """Both recorders start their command once they record, and stop when it ends."""
     Path(recorder[-1]).unlink(missing_ok=True)
     command = [*recorder, "--", "sh", "-c", "echo ready; read _ || true"]
-    with WeighedProgram(*command, stdin=subprocess.PIPE).ready() as program:
+    with start(*command, stdin=subprocess.PIPE).ready() as program:
         start_ms = (time.monotonic() - program.began) * 1000
         figure = work()
         ended = time.monotonic()
@@ -58,7 +60,11 @@ def perf(*options: object) -> list[object]:
 
 
 def kymo(*options: object) -> list[object]:
-    return [KYMO, "record", *options, "-o", KYMO_FILE]
+    """It names its own stacks too, so it runs as it is installed and as perf does: without DWARF."""
+    installed = Path("kymo").absolute()
+    if not installed.exists():
+        cost_of("strip", "--strip-debug", KYMO, "-o", installed)
+    return [installed, "record", *options, "-o", KYMO_FILE]
 
 
 def info() -> dict:
@@ -77,17 +83,14 @@ def switch_storm(switch_count: int = STORM_SWITCHES) -> float:
 def storm() -> Results:
     """300,000 switches of `perf bench sched pipe` on one core: `--profile cpu,waits --detail
     light` against `perf record -a -g --switch-events`. Both keep a cache in the user's home, which
-    is empty at the first run. Kymo names its own stacks too, so it runs as perf does, without DWARF
-    of its own, and then as it was built."""
-    installed = Path("kymo").absolute()
-    cost_of("strip", "--strip-debug", KYMO, "-o", installed)
-    recorders = [perf("-g", "--switch-events"), [installed, *kymo(*LIGHT)[1:]]]
+    is empty at the first run."""
+    recorders = [perf("-g", "--switch-events"), kymo(*LIGHT)]
     with tempfile.TemporaryDirectory(dir=Path.cwd()) as home, mock.patch.dict(
         os.environ, HOME=home
     ):
         first = [record(recorder, switch_storm).cost.cpu_ms for recorder in recorders]
         theirs, ours = (record(recorder, switch_storm).cost.cpu_ms for recorder in recorders)
-        as_built = record(kymo(*LIGHT), switch_storm).cost.cpu_ms
+        as_built = record([KYMO, *kymo(*LIGHT)[1:]], switch_storm).cost.cpu_ms
     yield Ratio("The recorder's CPU in all", "ms", theirs, ours, goal=3)
     yield Ratio("The same at the first run", "ms", *first)
     yield Ratio("The same with Kymo's own DWARF", "ms", theirs, as_built)
@@ -175,24 +178,27 @@ def recording_growth() -> Results:
     """`kymo record` at 100,000 switches, 500 threads, 200 counters and 2 s of a steady load, and at
     ten times each."""
 
+    def cost(options: list[object], work: Callable[[], float]) -> Cost:
+        return record(kymo(*options), work, WeighedProgram).cost
+
     def rest(seconds: float) -> Callable[[], float]:
         return lambda: time.sleep(seconds) or 0
 
     def with_events(scale: int) -> Cost:
-        return record(kymo(*LIGHT), lambda: switch_storm(100_000 * scale)).cost
+        return cost(LIGHT, lambda: switch_storm(100_000 * scale))
 
     def with_threads(scale: int) -> Cost:
         with Program(WORKLOADS / "crowd", 20 * scale, 25, 20 * scale).ready():
-            return record(kymo(), rest(2)).cost
+            return cost([], rest(2))
 
     def with_counters(scale: int) -> Cost:
         options = [f"--counter=\\Process(crowd*)\\{name}" for name in PROCESS_COUNTERS[:scale]]
         with Program(WORKLOADS / "crowd", 200, 1, 200).ready():
-            return record(kymo("--interval", "100ms", *options), rest(2)).cost
+            return cost(["--interval", "100ms", *options], rest(2))
 
     def with_length(scale: int) -> Cost:
         with Program(WORKLOADS / "pingpong", 600, 200).ready():
-            return record(kymo("--profile", "cpu,waits"), rest(2 * scale)).cost
+            return cost(["--profile", "cpu,waits"], rest(2 * scale))
 
     with_events(1)  # fills the cache of the kernel's names
     for job in (with_events, with_threads, with_counters, with_length):
