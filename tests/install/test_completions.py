@@ -136,12 +136,18 @@ class Shells(kymotest.Case):
         "watch '/processor(*)/% proc": ["watch", "/processor(*)/% processor time"],
         "watch /processor\\(\\*\\)/%\\ id": ["watch", "/processor(*)/% idle time"],
         "record --format=etl -- kymo-worklo": ["record", "--format=etl", "--", "kymo-workload"],
+        "start --alert-run kymo-worklo": ["start", "--alert-run", "kymo-workload"],
+        "--host fara": ["--host", "faraway"],
+        "--host me@fara": ["--host", "me@faraway"],
+        "wpr -recordtempto bi": ["wpr", "-recordtempto", "bin"],
         "record -- kymo doc": ["record", "--", "kymo", "doctor"],
     }
 
     def setUp(self):
         super().setUp()
         (self.folder / "my trace.etl").touch()
+        (self.folder / ".ssh").mkdir()
+        (self.folder / ".ssh/known_hosts").write_text("faraway ssh-ed25519 key\n")
         programs = self.folder / "bin"
         programs.mkdir()
         for name in ("kymo", "kymo-workload"):
@@ -184,7 +190,7 @@ class Shells(kymotest.Case):
             given = read_until(f"((?:<[^<>]*>)+) was given.*{prompt}")[1]
             with self.subTest(typed):
                 self.assertEqual(
-                    re.findall("<(.*?)>", given.replace(str(self.folder), "~")), expected
+                    re.findall("<(.*?)/?>", given.replace(str(self.folder), "~")), expected
                 )
 
     def test_bash(self):
