@@ -118,8 +118,8 @@ static void examine_helper(KyChecks *checks)
         "Without kymo-helper, only a Kymo that has the rights itself traces the whole machine.");
 }
 
-const char ky_window_remedy[] = "The window is the program kymo-gui, beside kymo: install the "
-                                "package kymo-gui, or build Kymo with GTK 4.";
+const char ky_window_remedy[] = "The window is the program kymo-gui, beside kymo. On Debian, "
+                                "install the package kymo-gui; elsewhere, build Kymo with GTK 4.";
 
 static void examine_window(KyChecks *checks)
 {
