@@ -9,6 +9,7 @@ endif
 
 script_tests += {
   'e2e/includes': {},
+  'e2e/manual': {},
 
   'e2e/export_consumers': {'depends': odd_trace},
 
