@@ -17,13 +17,15 @@ const KySchema *ky_analysis_schema(size_t index)
 static const KyTableKind *find_kind(const char *table, KyError *error)
 {
     KyNearest nearest = {.typed = table};
+    size_t begun_count = 0; /* of "cpu", the nearest is no likelier than the others */
     for (size_t i = 0; i < KY_COUNT_OF(kinds); i++) {
         if (ky_equal_ignoring_case(table, kinds[i]->schema.name))
             return kinds[i];
         ky_nearest_offer(&nearest, kinds[i]->schema.name);
+        begun_count += ky_has_prefix(kinds[i]->schema.name, table);
     }
     ky_error_set(error, KY_ERROR_USAGE, "there is no table '%.100s'", table);
-    if (!ky_nearest_suggest(&nearest, error)) {
+    if (begun_count > 2 || !ky_nearest_suggest(&nearest, error)) {
         for (size_t i = 0; i < KY_COUNT_OF(kinds); i++)
             ky_error_append(error, "%s %s", i == 0 ? "; there are" : ",", kinds[i]->schema.name);
     }

@@ -31,7 +31,8 @@ static bool choose_output(const KyArguments *arguments, KyExportRequest *request
 {
     request->path = ky_argument(arguments, "output");
     if (!request->path || *request->path == '\0') {
-        ky_error_set(error, KY_ERROR_USAGE, "give -o with the name of a file, or -o - for stdout");
+        ky_error_set(error, KY_ERROR_USAGE,
+                     "give -o with the name of a file, such as -o flames.svg, or -o - for stdout");
         return false;
     }
     return choose_format(arguments, request, error) &&

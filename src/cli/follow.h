@@ -13,6 +13,10 @@
     {                                                                                              \
         "count", "N", "Stop after N readings", 'n'                                                 \
     }
+#define KY_DURATION_OPTION                                                                         \
+    {                                                                                              \
+        "duration", "T", "Stop after this long", 'd'                                               \
+    }
 
 typedef struct {
     int64_t interval_ns;

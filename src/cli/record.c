@@ -128,6 +128,9 @@ static bool elevate(const KyArguments *arguments, KyError *error)
     if (ky_rights_get(KY_ASK_ANYWHERE, NULL, error))
         return true;
     ky_error_prefix(error, "cannot elevate");
+    ky_error_append(
+        error,
+        "; leave out --elevate to record what you may, or run Kymo as root or an administrator");
     return false;
 }
 

@@ -53,6 +53,7 @@ static bool run_full_screen(Top *top, KyError *error)
     ky_console_catch_interrupts(ky_monitor_bell(monitor));
     ky_screen_enter();
 
+    const int64_t count = KY_MIN(top->pace.count, top->pace.duration_ns / top->pace.interval_ns);
     KyText out = {0};
     bool is_written = true, is_counted_out = false;
     while (is_written && !is_counted_out) {
@@ -62,7 +63,7 @@ static bool run_full_screen(Top *top, KyError *error)
         ky_monitor_pump(monitor);
         update_view(&top->view, monitor);
         is_written = draw(&top->view, &out, error);
-        is_counted_out = ky_live_status(top->view.live)->reading_count >= (uint64_t)top->pace.count;
+        is_counted_out = ky_live_status(top->view.live)->reading_count >= (uint64_t)count;
     }
     ky_screen_leave();
     ky_console_catch_interrupts(NULL);
@@ -109,6 +110,7 @@ static int run(const KyArguments *arguments, KyError *error)
 static const KyOption options[] = {
     KY_INTERVAL_OPTION,
     KY_COUNT_OPTION,
+    KY_DURATION_OPTION,
     {"top", "N", "List at most N threads", 0},
     {"format", "FORMAT", "table (default) or jsonl", 0},
     KY_HOST_OPTIONS,

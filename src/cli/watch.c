@@ -229,7 +229,7 @@ static int run(const KyArguments *arguments, KyError *error)
 static const KyOption options[] = {
     KY_INTERVAL_OPTION,
     KY_COUNT_OPTION,
-    {"duration", "T", "Stop after this long", 'd'},
+    KY_DURATION_OPTION,
     {"format", "FORMAT", "table (default), csv, tsv or jsonl", 0},
     {"textfile", "FILE", "Keep FILE current for Prometheus; print only with --format", 0},
     {"force", NULL, "Replace FILE even if it is not Kymo's", 0},

@@ -106,9 +106,15 @@ static KyImportExcess describe_excess(const Import *import)
 static KyEtlReader *open_etl(const char *path, const KyCancel *cancel, KyError *error)
 {
     KyEtlReader *reader = ky_etl_reader_open(path, cancel, error);
-    if (!reader && error && ky_name_matches("*: it is not an ETL trace", error->message))
-        ky_error_append(error, ", nor a counter log with a header of counter paths");
-    return reader;
+    if (reader || !error || !ky_name_matches("*: it is not an ETL trace", error->message))
+        return reader;
+    ky_error_append(error, ", nor a counter log with a header of counter paths");
+    static const char *const archives[] = {"*.gz", "*.tgz", "*.tar", "*.xz", "*.zst", "*.7z"};
+    for (size_t i = 0; i < KY_COUNT_OF(archives); i++) {
+        if (ky_name_matches(archives[i], path))
+            ky_error_append(error, "; unpack it first");
+    }
+    return NULL;
 }
 
 bool ky_import_check(const char *path, KyError *error)

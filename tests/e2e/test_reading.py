@@ -105,6 +105,7 @@ class Output(Case):
     def test_wrong_usage_names_the_fault_and_the_nearest_match(self):
         for cause, arguments in {
             "did you mean 'processes'": "proceses",
+            "cpu-sampled, cpu-precise": "cpu",
             "did you mean 'cpu_ms'": "threads --sort cpu_sm",
             "did you mean 'call-tree'": "cpu-sampled --preset calltree",
             "did you mean 'json'": "threads --format jsno",
@@ -130,6 +131,7 @@ class BadInput(Case):
         self.assert_unreadable("missing.etl", "(error 2)" if kymotest.UNDER_WINE else "o such file")
         self.assert_unreadable(self.write("empty.etl", b""), "is empty")
         self.assert_unreadable(self.write("text.etl", b"hello\n" * 999), "not an ETL")
+        self.assert_unreadable(self.write("a.etl.gz", b"\x1f\x8b" * 999), "unpack it first")
         self.assert_unreadable(self.write("zeros.etl", bytes(9999)), "not an ETL")
         self.assert_unreadable(
             self.write("noise.etl", random.Random(1).randbytes(9999)), "not an ETL"

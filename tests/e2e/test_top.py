@@ -141,6 +141,10 @@ class InAPipe(Case):
         row = next_row(self.follow())
         self.assertEqual(sum(thread["process"] == "crowd" for thread in row["threads"]), 2001)
 
+    def test_a_duration_ends_it(self):
+        output = self.kymo("top", "-d", "100ms", "--format", "jsonl").stdout
+        self.assertIn("threads", strict_json(output))
+
     def test_case_13_json_keeps_its_decimal_point(self):
         self.use_german()
         output = self.kymo("top", "-n", 1, "-i", "250ms", "--format", "jsonl").stdout

@@ -96,7 +96,7 @@ class Elevate(kymotest.Case):
             ("no agent", "no authentication agent"),
             ("crash", "did not start"),
         ]:
-            self.assert_refused(1, cause, *record)
+            self.assert_refused(1, [cause, "leave out --elevate"], *record)
         self.assertIn("--elevate' and the window can ask", self.kymo("doctor").stdout)
 
         self.program[0] = shutil.which(self.program[0])
