@@ -7,7 +7,6 @@ programs that examples record are one short workload, and the symbol server has 
 import functools
 import http.server
 import json
-import os
 import re
 import shlex
 import shutil
@@ -33,7 +32,7 @@ DOUBLES = {
 PRELUDE = """
 for place in /etc/systemd /run /var/tmp /var/lib; do mount -n -t tmpfs none $place || exit; done
 mkdir -p /etc/systemd/system /run/systemd/system /var/lib/prometheus/node-exporter
-postgres 600 &
+postgres 600 work=2 >/dev/null &
 RUNNING_PID=$!
 until grep -qx postgres /proc/$!/comm; do sleep 0.01; done
 provide() { [ -e "$2" ] || cp "$1" "$2" || exit; }
@@ -43,7 +42,8 @@ check() {
 }
 """
 
-# What a command in a sentence may answer: it names a form, and leaves its operands out.
+# What a command in a sentence may answer, if it only names an option. Any other may only find a
+# regression.
 INCOMPLETE = "(is missing; usage|needs a value)"
 
 # What a command in a sentence takes for granted.
@@ -79,7 +79,7 @@ class Manual(kymotest.Case):
         self.require(script, "flamegraph.pl comes with libdevel-nytprof-perl")
         (programs / "flamegraph.pl").write_text(f'#!/bin/sh\nexec perl {script} "$@"\n')
         (programs / "flamegraph.pl").chmod(0o755)
-        (programs / "postgres").symlink_to(shutil.which("sleep"))
+        (programs / "postgres").symlink_to(SPIN)
         (programs / "kymo").symlink_to(kymotest.KYMO)
         (programs / "systemctl").symlink_to(
             kymotest.SOURCE / "tests/unattended/systemctl_double.sh"
@@ -98,7 +98,7 @@ class Manual(kymotest.Case):
 
     def make_files(self):
         loads = [
-            self.spin(100, "work=15", program=[shutil.copy(SPIN, self.folder / name)])
+            self.spin(100, "work=30", program=[shutil.copy(SPIN, self.folder / name)])
             for name in RECORDED
         ]
         quick = ["--interval", "50ms", "--duration", "500ms", "--stacks", "frame-pointer"]
@@ -163,6 +163,7 @@ class Manual(kymotest.Case):
             timeout=200,
         )
 
+    @kymotest.despite_the_host
     def test_every_command_runs(self):
         self.require_root()
         self.make_programs()
@@ -170,11 +171,14 @@ class Manual(kymotest.Case):
         self.make_files()
         examples = manual.find_examples()
         self.assertGreater(len(examples), 50)
-        with ThreadPoolExecutor(2 * os.cpu_count()) as pool:
+        with ThreadPoolExecutor(8) as pool:
             results = pool.map(self.run_example, range(len(examples)), examples)
-            for example, result in zip(examples, results):
-                with self.subTest(example.page):
-                    self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+        failures = [
+            f"{example.page}: {result.stdout}{result.stderr}"
+            for example, result in zip(examples, results)
+            if result.returncode != 0
+        ]
+        self.assertFalse(failures, "\n".join(["", *failures]))
 
     def test_what_cannot_run_is_named_and_still_in_the_manual(self):
         lines = [line for example in manual.find_examples() for line in example.lines]
