@@ -37,6 +37,18 @@ static bool has_curly_quote(const char *text, size_t fault_offset)
     return is_found;
 }
 
+/* json-c takes nearly a kilobyte for each object, even an empty one. */
+static bool check_object_count(const char *text, KyError *error)
+{
+    enum { MOST_OBJECTS = 200000 };
+    size_t count = 0;
+    for (; *text; text++)
+        count += *text == '{';
+    if (count > MOST_OBJECTS)
+        ky_error_set(error, KY_ERROR_LIMIT, "it has more than %d objects", MOST_OBJECTS);
+    return count <= MOST_OBJECTS;
+}
+
 json_object *ky_json_parse(const char *text, size_t bytes, KyError *error)
 {
     const size_t valid_bytes = ky_valid_utf8_bytes(text);
@@ -46,6 +58,8 @@ json_object *ky_json_parse(const char *text, size_t bytes, KyError *error)
         ky_error_set(error, KY_ERROR_FORMAT, "it is empty");
         return NULL;
     }
+    if (!check_object_count(text, error))
+        return NULL;
 
     /* The newline ends a comment on the last line. */
     char *ended = ky_strdup_printf("%s\n", text);

@@ -33,8 +33,9 @@ static void begin_element(void *data, const char *name, const char **attributes)
 {
     Builder *builder = data;
     if (builder->depth == KY_XML_MOST_DEPTH || ++builder->element_count > KY_XML_MOST_ELEMENTS) {
-        refuse(builder, builder->depth == KY_XML_MOST_DEPTH ? "its elements are nested too deeply"
-                                                            : "it has too many elements");
+        refuse(builder, builder->depth == KY_XML_MOST_DEPTH
+                            ? "its elements are nested too deeply; the limit is 64"
+                            : "it has too many elements; the limit is 200000");
         return;
     }
     size_t count = 0;
