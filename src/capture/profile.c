@@ -6,6 +6,7 @@
 #include "base/number.h"
 #include "base/text.h"
 
+#define BLANKS " \t"
 #define HEX_DIGITS "0123456789abcdefABCDEF"
 
 enum { LEVEL_VERBOSE = 5 };
@@ -37,15 +38,20 @@ static bool parse_guid(const char *text, KyGuid *guid)
 
 static bool parse_name(const char *text, KyProvider *provider, KyError *error)
 {
-    const size_t length = strlen(text);
-    provider->has_guid = parse_guid(text, &provider->guid);
-    const bool is_like_guid =
-        *text == '{' || (length >= 32 && strspn(text, HEX_DIGITS "-") == length);
+    text += strspn(text, BLANKS);
+    size_t length = strlen(text);
+    while (length > 0 && strchr(BLANKS, text[length - 1]))
+        length--;
     if (length == (*text == '*') || length >= sizeof provider->name) {
         ky_error_set(error, KY_ERROR_USAGE, "a provider needs a GUID, or a name of up to %zu bytes",
                      sizeof provider->name - 1);
         return false;
     }
+    text = memcpy(provider->name, text, length);
+    provider->name[length] = '\0';
+    provider->has_guid = parse_guid(text, &provider->guid);
+    const bool is_like_guid =
+        *text == '{' || (length >= 32 && strspn(text, HEX_DIGITS "-") == length);
     if (ky_parse_choice(text, kernel_flags, &(int){0}, NULL)) {
         ky_error_set(error, KY_ERROR_USAGE, "'%s' is one of xperf's kernel flags; use --profile",
                      text);
@@ -56,7 +62,6 @@ static bool parse_name(const char *text, KyProvider *provider, KyError *error)
                      "'%s' is not a GUID, which has groups of 8, 4, 4, 4 and 12 hex digits", text);
         return false;
     }
-    memcpy(provider->name, text, length + 1);
     return true;
 }
 

@@ -57,6 +57,11 @@ char *ky_spell_provider(const KyProvider *provider)
     return ky_text_steal(&text);
 }
 
+bool ky_field_has_stray_control(const KySetField *field, const char *text)
+{
+    return !field->is_verbatim && strpbrk(text, "\b\f\n\r\t");
+}
+
 bool ky_field_is_list(const KySetField *field)
 {
     return field->kind == KY_FIELD_TEXTS || field->kind == KY_FIELD_PROFILES ||

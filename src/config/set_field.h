@@ -36,6 +36,9 @@ typedef struct {
 
 bool ky_field_is_list(const KySetField *field);
 
+/* Whether the text has what a set file takes for the result of a single backslash. */
+bool ky_field_has_stray_control(const KySetField *field, const char *text);
+
 /* Sets the member, or adds to it if it is a list. */
 bool ky_field_read(const KySetField *field, void *owner, const char *text, KyError *error);
 

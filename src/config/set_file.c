@@ -40,7 +40,7 @@ static bool check_spelling(const KySetField *field, json_object *value, KyError 
     } else if (type == json_type_string &&
                strlen(text) != (size_t)json_object_get_string_len(value)) {
         ky_error_set(error, KY_ERROR_FORMAT, "it has a NUL character");
-    } else if (!field->is_verbatim && strpbrk(text, "\b\f\n\r\t")) {
+    } else if (ky_field_has_stray_control(field, text)) {
         ky_error_set(error, KY_ERROR_FORMAT,
                      "it has a control character; a backslash inside a string must be doubled");
     } else {

@@ -67,9 +67,33 @@ static void add_alerts(const KyCollectorSet *set, const KySetForm *form, json_ob
     }
 }
 
+/* What could not be read again is not written. */
+static bool check_fields(const KySetField *field, const void *owner, KyError *error)
+{
+    bool is_sound = true;
+    for (; is_sound && field->key; field++) {
+        KyStrings values = {0};
+        ky_field_spell(field, owner, &values);
+        for (size_t i = 0; is_sound && i < values.count; i++) {
+            is_sound = !ky_field_has_stray_control(field, values.items[i]);
+            if (!is_sound)
+                ky_error_set(error, KY_ERROR_FORMAT, "%s: '%.300s' has a control character",
+                             field->key, values.items[i]);
+        }
+        ky_strings_clear(&values);
+    }
+    return is_sound;
+}
+
 bool ky_set_json_format(const KyCollectorSet *set, const KySetForm *form, KyText *out,
                         KyError *error)
 {
+    bool is_sound = check_fields(form->fields, set, error);
+    for (size_t i = 0; is_sound && i < set->alerts.count; i++)
+        is_sound = check_fields(form->alert_fields, &set->alerts.items[i], error);
+    if (!is_sound)
+        return false;
+
     json_object *root = ky_json_new_root(KY_SET_FILE_VERSION);
     for (const KySetField *field = form->fields; field->key; field++) {
         if (strcmp(field->key, "schedule") == 0 && set->alerts.count > 0)

@@ -52,6 +52,11 @@ static const char *split(char *at, KyCounterPath *path)
         return "it names no counter";
     *at++ = '\0';
     path->counter = at;
+
+    /* Spelled with backslashes, as it is stored, it would be another path. */
+    if (strchr(path->object, '\\') || (path->host && strchr(path->host, '\\')) ||
+        (path->instance && strstr(path->counter, ")\\")))
+        return "it has both / and \\ between its parts";
     return NULL;
 }
 
