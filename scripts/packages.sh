@@ -20,6 +20,7 @@ declare -A packages=(
     [debian]='build-essential debhelper dpkg-dev lintian rsync'
     [zip]='zip'
     [roots]='debootstrap git python3 util-linux mount xvfb x11-xkb-utils xdotool'
+    [fuzz]='clang libclang-rt-14-dev llvm util-linux'
     [lint]='git clang-format clang-tidy shellcheck black pyflakes3'
 )
 

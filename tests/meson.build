@@ -72,6 +72,9 @@ subdir('sets')
 subdir('tools')
 subdir('unattended')
 subdir('e2e')
+if with_elf and json_c.found() and expat.found() and minizip.found()
+  subdir('fuzz')
+endif
 if with_gui
   subdir('widgets')
   subdir('gui')

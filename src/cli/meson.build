@@ -1,7 +1,13 @@
-cli_sources = files(
+flag_parser_sources = files(
   'command.c',
-  'commands.c',
   'console.c',
+  is_windows ? 'console_windows.c' : 'console_linux.c',
+  'log_tools.c',
+  'windows_flags.c',
+)
+
+cli_sources = flag_parser_sources + files(
+  'commands.c',
   'host_options.c',
   'main.c',
   'serve.c',
@@ -39,18 +45,16 @@ cli_sources = files(
   'result_output.c',
 
   # Windows' own tools.
-  'log_tools.c',
   'log_tools_trace.c',
   is_windows ? 'log_tools_windows.c' : 'log_tools_linux.c',
   'relog.c',
   'typeperf.c',
   'typeperf_list.c',
-  'windows_flags.c',
 )
 if is_windows
-  cli_sources += files('console_windows.c', 'screen_windows.c')
+  cli_sources += files('screen_windows.c')
 else
-  cli_sources += files('console_linux.c', 'screen_linux.c')
+  cli_sources += files('screen_linux.c')
 endif
 
 # Each folder adds its own.

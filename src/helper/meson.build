@@ -1,4 +1,5 @@
-helper_sources = files('request.c')
+helper_request_source = files('request.c')
+helper_sources = helper_request_source
 helper_deps = [collectors_dep]
 if is_windows
   helper_sources += files('channel_windows.c', 'main_windows.c')

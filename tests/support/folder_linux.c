@@ -1,13 +1,14 @@
 #include "tests/support/folder.h"
 
 #include <ftw.h>
+#include <limits.h>
 #include <sched.h>
 #include <stdbool.h>
 #include <stdlib.h>
 
 #include "tests/support/support.h"
 
-static char folder[] = "/tmp/kymo-test-XXXXXX";
+static char folder[PATH_MAX];
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
 {
@@ -24,6 +25,8 @@ const char *ky_test_folder(void)
 {
     static bool exists;
     if (!exists) {
+        const char *parent = getenv("TMPDIR");
+        snprintf(folder, sizeof folder, "%s/kymo-test-XXXXXX", parent ? parent : "/tmp");
         assert_non_null(mkdtemp(folder));
         atexit(remove_folder);
         exists = true;

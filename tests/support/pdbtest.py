@@ -10,6 +10,7 @@ import struct
 import subprocess
 import tempfile
 import threading
+import zlib
 from collections import namedtuple
 from pathlib import Path
 
@@ -91,6 +92,18 @@ def write_streams(streams):
     map_block = scatter(scatter(directory))
     blocks[0] = MSF_MAGIC + struct.pack("<5I", 512, 1, len(blocks), len(directory), 0) + map_block
     return b"".join(block.ljust(512, b"\0") for block in blocks)
+
+
+def cabinet(data):
+    """With one file, compressed by MSZIP."""
+    blocks = []
+    for at in range(0, len(data), 32768):
+        piece = data[at : at + 32768]
+        packed = b"CK" + zlib.compress(piece)[2:-4]
+        blocks.append(struct.pack("<IHH", 0, len(packed), len(piece)) + packed)
+    entry = struct.pack("<II4H", len(data), 0, 0, 0, 0, 0) + b"../name\0"
+    rest = struct.pack("<IHH", 44 + len(entry), len(blocks), 1) + entry + b"".join(blocks)
+    return b"MSCF" + struct.pack("<5IBB5H", 0, 36 + len(rest), 0, 44, 0, 3, 1, 1, 1, 0, 0, 0) + rest
 
 
 class SymbolServer(http.server.ThreadingHTTPServer):

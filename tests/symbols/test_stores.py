@@ -3,24 +3,11 @@
 import struct
 import threading
 import zipfile
-import zlib
 
 import kymotest
 import pdbtest
 from kymotest import UNDER_WINE, on_linux_only
 from pdbtest import EXPORTS, LINES, NONE
-
-
-def cabinet(data):
-    """With one file, compressed by MSZIP."""
-    blocks = []
-    for at in range(0, len(data), 32768):
-        piece = data[at : at + 32768]
-        packed = b"CK" + zlib.compress(piece)[2:-4]
-        blocks.append(struct.pack("<IHH", 0, len(packed), len(piece)) + packed)
-    entry = struct.pack("<II4H", len(data), 0, 0, 0, 0, 0) + b"../name\0"
-    rest = struct.pack("<IHH", 44 + len(entry), len(blocks), 1) + entry + b"".join(blocks)
-    return b"MSCF" + struct.pack("<5IBB5H", 0, 36 + len(rest), 0, 44, 0, 3, 1, 1, 1, 0, 0, 0) + rest
 
 
 class StoreCase(pdbtest.Case):
@@ -142,7 +129,7 @@ class Folders(StoreCase):
         self.assertIn(stored, self.files_in("cache"))
 
     def test_a_compressed_file(self):
-        packed = cabinet(self.pdb.read_bytes())
+        packed = pdbtest.cabinet(self.pdb.read_bytes())
         self.put(f"store/{self.stored[:-1]}_", packed)
         if UNDER_WINE:
             return self.assert_missing("without the 'cab' feature", "srv*store")
@@ -189,7 +176,7 @@ class Servers(StoreCase):
         self.assertEqual(self.http.asked, [f"/s/{self.stored}", "/blob"])
 
     def test_a_server_may_compress_or_use_lower_case(self):
-        self.http.answers = {f"/{self.stored[:-1]}_": cabinet(self.pdb.read_bytes())}
+        self.http.answers = {f"/{self.stored[:-1]}_": pdbtest.cabinet(self.pdb.read_bytes())}
         self.assert_found("Sample.pd_", self.path)
         self.http.answers = {f"/{self.stored.lower()}": self.pdb.read_bytes()}
         self.assert_found(self.stored.lower(), f"srv*other*{self.http.url}")

@@ -31,7 +31,7 @@ static void split(const char *line, KyStrings *words)
         const bool is_quoted = *at == '"';
         const size_t length = strcspn(at += is_quoted, is_quoted ? "\"" : " ");
         KY_ARRAY_PUSH(words, ky_strndup(at, length));
-        at += length + is_quoted;
+        at += length + (is_quoted && at[length]);
     }
     KY_ARRAY_PUSH(words, NULL);
 }
