@@ -7,6 +7,10 @@
 #include "ui/folders.h"
 #include "ui/job.h"
 #include "ui/live_window.h"
+#include "ui/preferences/dialog.h"
+#include "ui/preferences/style.h"
+#include "ui/shortcuts/table.h"
+#include "ui/shortcuts/window.h"
 #include "widgets/i18n.h"
 
 static const char *const trace_suffixes[] = {"etl", "etl.zip"}, *const log_suffixes[] = {
@@ -110,6 +114,18 @@ static void choose_file(GSimpleAction *action G_GNUC_UNUSED, GVariant *parameter
     gtk_native_dialog_show(GTK_NATIVE_DIALOG(dialog));
 }
 
+static void show_preferences(GSimpleAction *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED,
+                             gpointer application)
+{
+    ky_preferences_dialog_show(gtk_application_get_active_window(application));
+}
+
+static void show_shortcuts(GSimpleAction *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED,
+                           gpointer application)
+{
+    gtk_window_present(ky_shortcuts_window_new(gtk_application_get_active_window(application)));
+}
+
 static void show_about(GSimpleAction *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED,
                        gpointer application)
 {
@@ -135,64 +151,20 @@ static void quit(GSimpleAction *action G_GNUC_UNUSED, GVariant *parameter G_GNUC
     close_windows(application);
 }
 
-void ky_add_shortcuts(const KyShortcut *shortcuts, size_t count)
-{
-    GtkApplication *application = GTK_APPLICATION(g_application_get_default());
-    for (size_t i = 0; i < count; i++)
-        gtk_application_set_accels_for_action(application, shortcuts[i].action, shortcuts[i].keys);
-}
-
-static void add_shortcuts(void)
-{
-    static const KyShortcut shortcuts[] = {
-        {"app.open", {"<Control>o"}},
-        {"app.quit", {"<Control>q"}},
-        {"window.close", {"<Control>w"}},
-        {"win.page::overview", {"<Alt>1"}},
-        {"win.page::counters", {"<Alt>2"}},
-        {"win.page::processes", {"<Alt>3"}},
-        {"win.page::sets", {"<Alt>4"}},
-        {"win.page::traces", {"<Alt>5"}},
-        {"win.pause", {"<Control>p"}},
-        {"win.record", {"<Control>r"}},
-        {"win.record-options", {"<Control><Shift>r"}},
-        {"win.extend", {"<Control>e"}},
-        {"win.find", {"<Control>f"}},
-        {"win.zoom-in", {"<Control>plus", "<Control>equal"}},
-        {"win.zoom-out", {"<Control>minus"}},
-        {"win.zoom-fit", {"<Control>0"}},
-        {"win.undo-zoom", {"<Control>z"}},
-        {"win.highlight", {"<Control>h"}},
-        {"win.clear-selection", {"<Control><Shift>h"}},
-        {"win.new-tab", {"<Control>t"}},
-        {"win.close-tab", {"<Control>F4"}},
-        {"win.explorer", {"F9"}},
-        {"win.focus-explorer", {"<Control>g"}},
-        {"win.console", {"F12"}},
-        {"win.guide", {"F1"}},
-        {"win.system", {"<Control>i"}},
-        {"win.load-symbols", {"F5"}},
-        {"win.symbol-paths", {"<Control>F5"}},
-        {"win.apply-profile", {"<Control><Shift>o"}},
-        {"win.export-profile", {"<Control><Shift>s"}},
-    };
-    ky_add_shortcuts(shortcuts, G_N_ELEMENTS(shortcuts));
-}
-
 static void start_up(GtkApplication *application)
 {
     static const GActionEntry actions[] = {
         {.name = "open", .activate = choose_file},
         {.name = "open-path", .activate = open_path, .parameter_type = "ay"},
+        {.name = "preferences", .activate = show_preferences},
+        {.name = "shortcuts", .activate = show_shortcuts},
         {.name = "about", .activate = show_about},
         {.name = "quit", .activate = quit},
     };
     g_action_map_add_action_entries(G_ACTION_MAP(application), actions, G_N_ELEMENTS(actions),
                                     application);
-    g_autoptr(GPropertyAction) dark = g_property_action_new("dark", gtk_settings_get_default(),
-                                                            "gtk-application-prefer-dark-theme");
-    g_action_map_add_action(G_ACTION_MAP(application), G_ACTION(dark));
-    add_shortcuts();
+    ky_style_follow_preferences(G_APPLICATION(application));
+    ky_shortcuts_install(application);
 
     g_autoptr(GtkCssProvider) style = gtk_css_provider_new();
     gtk_css_provider_load_from_resource(style, KY_RESOURCE("style.css"));

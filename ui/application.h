@@ -6,12 +6,6 @@
 #define KY_APPLICATION_ID "org.kymo.Kymo"
 #define KY_RESOURCE(name) "/org/kymo/Kymo/" name
 
-typedef struct {
-    const char *action, *keys[3];
-} KyShortcut;
-
-void ky_add_shortcuts(const KyShortcut *shortcuts, size_t count);
-
 /* Gives a counter log its window, and anything else the analyzer's, once it has looked at the file.
  */
 void ky_open_file(const char *path);

@@ -1,13 +1,14 @@
 #include "ui/dashboard.h"
 
 #include "app/rewind/rewind.h"
+#include "ui/preferences/store.h"
 
 struct _KyDashboard {
     GObject parent;
     KyMonitor *monitor;
     GSource *wake;
     KyTimeView *view;
-    gint64 held_ns;
+    gint64 held_ns, interval_ns;
     guint64 rewind_lost_count;
     char *host;
     GArray *bands;
@@ -15,7 +16,7 @@ struct _KyDashboard {
 
 G_DEFINE_FINAL_TYPE(KyDashboard, ky_dashboard, G_TYPE_OBJECT)
 
-static guint updated_signal, bands_signal, rights_signal;
+static guint updated_signal, bands_signal, rights_signal, interval_signal;
 
 static void wake_main_loop(void *source)
 {
@@ -46,6 +47,15 @@ static gboolean pump(gpointer data)
     return G_SOURCE_CONTINUE;
 }
 
+static void follow_preferences(KyDashboard *self)
+{
+    if (self->interval_ns == ky_preferences()->interval_ns)
+        return;
+    self->interval_ns = ky_preferences()->interval_ns;
+    ky_monitor_set_interval(self->monitor, self->interval_ns);
+    g_signal_emit(self, interval_signal, 0);
+}
+
 static void finalize(GObject *object)
 {
     KyDashboard *self = KY_DASHBOARD(object);
@@ -67,6 +77,8 @@ static void ky_dashboard_class_init(KyDashboardClass *class)
                                 NULL, NULL, G_TYPE_NONE, 0);
     rights_signal = g_signal_new("rights-changed", KY_TYPE_DASHBOARD, G_SIGNAL_RUN_LAST, 0, NULL,
                                  NULL, NULL, G_TYPE_NONE, 0);
+    interval_signal = g_signal_new("interval-changed", KY_TYPE_DASHBOARD, G_SIGNAL_RUN_LAST, 0,
+                                   NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
 static void ky_dashboard_init(KyDashboard *self)
@@ -82,12 +94,13 @@ KyDashboard *ky_dashboard_new(const char *host, KyError *error)
 {
     g_autoptr(KyDashboard) self = g_object_new(KY_TYPE_DASHBOARD, NULL);
     self->host = g_strdup(host);
+    self->interval_ns = ky_preferences()->interval_ns;
     KyStrings paths = {0};
     ky_rewind_add_counters(&paths);
     const KyMonitorOptions options = {.host = host,
                                       .paths = &paths,
                                       .with_overview = true,
-                                      .interval_ns = KY_DASHBOARD_INTERVAL_NS,
+                                      .interval_ns = self->interval_ns,
                                       .live.history_capacity = KY_HISTORY_LIVE_CAPACITY,
                                       .wake = wake_main_loop,
                                       .context = self->wake};
@@ -97,7 +110,14 @@ KyDashboard *ky_dashboard_new(const char *host, KyError *error)
         return NULL;
     ky_time_view_set_wall_clock(
         self->view, ky_filetime_to_unix_ns(ky_monitor_clock(self->monitor)->origin_filetime));
+    g_signal_connect_object(ky_preference_store_get(), "changed", G_CALLBACK(follow_preferences),
+                            self, G_CONNECT_SWAPPED);
     return g_steal_pointer(&self);
+}
+
+gint64 ky_dashboard_get_interval_ns(KyDashboard *self)
+{
+    return self->interval_ns;
 }
 
 const char *ky_dashboard_get_host(KyDashboard *self)

@@ -7,14 +7,15 @@
 #include "app/monitor.h"
 #include "widgets/graph.h"
 
-#define KY_DASHBOARD_INTERVAL_NS KY_NS_PER_SECOND
-
 #define KY_TYPE_DASHBOARD (ky_dashboard_get_type())
 G_DECLARE_FINAL_TYPE(KyDashboard, ky_dashboard, KY, DASHBOARD, GObject)
 
 /* `host` is NULL for this machine. */
 KyDashboard *ky_dashboard_new(const char *host, KyError *error);
 const char *ky_dashboard_get_host(KyDashboard *self);
+
+/* It follows the preferences, and emits "interval-changed". */
+gint64 ky_dashboard_get_interval_ns(KyDashboard *self);
 
 /* The stretches that were recorded. Setting them emits "bands-changed". */
 void ky_dashboard_set_bands(KyDashboard *self, GArray *bands);

@@ -17,6 +17,11 @@ int ky_desktop_do_without_display(char **argv);
  * Windows by signing out, shutting down or taskkill. Call this once. */
 void ky_desktop_watch_for_end(void (*end)(GtkApplication *), GtkApplication *application);
 
+/* Tells on the GTK thread whether the desktop wants dark windows, if it says so anywhere but in
+ * GTK's settings: on Linux whenever that changes, and on Windows only now. Call this once. */
+typedef void KyStyleWatcher(gboolean is_dark);
+void ky_desktop_watch_style(KyStyleWatcher *tell, GApplication *application);
+
 /* For a failure that no window is left to show. */
 void ky_desktop_tell_of_failure(const char *message);
 

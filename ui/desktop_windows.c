@@ -75,6 +75,15 @@ void ky_desktop_watch_for_end(void (*end)(GtkApplication *), GtkApplication *app
 }
 
 /* A program without a console has nowhere to print. */
+void ky_desktop_watch_style(KyStyleWatcher *tell, GApplication *application G_GNUC_UNUSED)
+{
+    DWORD is_light, size = sizeof is_light;
+    if (RegGetValueW(
+            HKEY_CURRENT_USER, L"Software\\Microsoft\\Windows\\CurrentVersion\\Themes\\Personalize",
+            L"AppsUseLightTheme", RRF_RT_REG_DWORD, NULL, &is_light, &size) == ERROR_SUCCESS)
+        tell(!is_light);
+}
+
 void ky_desktop_tell_of_failure(const char *message)
 {
     WCHAR *wide = ky_wide(message);

@@ -14,7 +14,8 @@ static gboolean conclude(gpointer data)
     g_autofree KyJob *job = data;
     if (job->slot) {
         *job->slot = NULL;
-        job->kind->finish(job->owner, job->data);
+        if (job->kind->finish)
+            job->kind->finish(job->owner, job->data);
     }
     job->kind->clear(job->data);
     g_free(job->data);

@@ -18,8 +18,9 @@ typedef enum {
 
 typedef struct {
     void (*run)(gpointer data, const KyCancel *cancel);
-    void (*finish)(gpointer owner, gpointer data); /* unless cancelled; the slot is NULL by then */
-    GDestroyNotify clear;                          /* always, last */
+    /* Optional. Unless it is cancelled; the slot is NULL by then. */
+    void (*finish)(gpointer owner, gpointer data);
+    GDestroyNotify clear; /* always, last */
     KyJobPace pace;
 } KyJobKind;
 

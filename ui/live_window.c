@@ -7,6 +7,7 @@
 #include "ui/desktop.h"
 #include "ui/file_drop.h"
 #include "ui/label.h"
+#include "ui/layout.h"
 #include "ui/live_parts.h"
 #include "ui/menus.h"
 #include "ui/overview_page.h"
@@ -51,7 +52,7 @@ static void show_status(KyLiveWindow *self)
     /* The Counters page has an interval of its own, and shows it. */
     if (gtk_stack_get_visible_child(self->pages) != GTK_WIDGET(self->counters)) {
         ky_facts_add(status, _("A reading every %s"),
-                     ky_format_duration(KY_DASHBOARD_INTERVAL_NS).text);
+                     ky_format_duration(ky_dashboard_get_interval_ns(self->dashboard)).text);
     }
     ky_facts_add(status, _("%s held"), ky_format_duration(held_seconds * KY_NS_PER_SECOND).text);
     ky_facts_add_lost(status, lost_count);
@@ -322,6 +323,7 @@ GtkWindow *ky_live_window_new(GtkApplication *application, const char *host)
                             : _("This machine cannot be watched"),
                        cause, NULL);
     }
+    ky_window_remember(GTK_WINDOW(self), KY_WINDOW_LIVE, self->pages);
     hide_pages_behind(self);
     return GTK_WINDOW(self);
 }

@@ -12,11 +12,13 @@ subdir('analyzer')
 subdir('counters')
 subdir('details')
 subdir('findings')
+subdir('preferences')
 subdir('processes')
 subdir('remote')
 subdir('rewind')
 subdir('rights')
 subdir('sets')
+subdir('shortcuts')
 
 ui_lib = static_library(
   'ui',
@@ -35,6 +37,7 @@ ui_lib = static_library(
     'folders.c',
     'job.c',
     'label.c',
+    'layout.c',
     'live_window.c',
     'menu_focus.c',
     'menus.c',

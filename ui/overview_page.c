@@ -5,6 +5,7 @@
 #include "ui/application.h"
 #include "ui/filter.h"
 #include "ui/label.h"
+#include "ui/layout.h"
 #include "ui/menus.h"
 #include "ui/processes/attribution.h"
 #include "ui/processes/core_filter.h"
@@ -167,9 +168,10 @@ static double last_of(KyOverviewPage *self, KySeriesList *list, guint index)
     const gint64 end_ns = ky_time_view_get_end_ns(ky_dashboard_get_time_view(self->dashboard));
     KyGraphBucket bucket;
     return index < ky_graph_source_get_series_count(KY_GRAPH_SOURCE(list)) &&
-                   ky_graph_source_get_buckets(KY_GRAPH_SOURCE(list), index,
-                                               end_ns - KY_DASHBOARD_INTERVAL_NS / 2, end_ns,
-                                               &bucket, 1) > 0
+                   ky_graph_source_get_buckets(
+                       KY_GRAPH_SOURCE(list), index,
+                       end_ns - ky_dashboard_get_interval_ns(self->dashboard) / 2, end_ns, &bucket,
+                       1) > 0
                ? ky_series_list_get_last(list, index)
                : NAN;
 }
@@ -294,6 +296,8 @@ static void ky_overview_page_class_init(KyOverviewPageClass *class)
 static void ky_overview_page_init(KyOverviewPage *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
+    ky_divider_remember(self->split, "overview");
+    ky_divider_remember(self->thread_split, "thread-stacks");
     ky_graph_set_maximum(self->cpu_graph, KY_MEASURE_PERCENT, 100);
     ky_table_view_set_columns(self->thread_table, ky_thread_columns, KY_THREADS_HOTTEST);
     ky_table_view_sort(self->thread_table, KY_THREADS_CPU, GTK_SORT_DESCENDING);

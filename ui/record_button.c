@@ -4,6 +4,7 @@
 #include "ui/application.h"
 #include "ui/folders.h"
 #include "ui/label.h"
+#include "ui/preferences/store.h"
 #include "ui/profile_check.h"
 #include "widgets/i18n.h"
 
@@ -142,33 +143,32 @@ static void use_duration(GSimpleAction *action G_GNUC_UNUSED, GVariant *text, gp
                           g_variant_get_string(text, NULL));
 }
 
-static void take_folder(KyRecordButton *self, char *folder)
+static void use_folder(gpointer button, const char *folder)
 {
+    KyRecordButton *self = button;
     g_autofree char *label = ky_displayable(folder);
     gtk_label_set_text(self->folder_label, label);
     g_free(self->folder);
-    self->folder = folder;
-}
-
-static void on_folder_chosen(GtkNativeDialog *dialog, int response, gpointer button)
-{
-    g_autoptr(GFile) folder = gtk_file_chooser_get_file(GTK_FILE_CHOOSER(dialog));
-    if (response == GTK_RESPONSE_ACCEPT && folder && g_file_peek_path(folder))
-        take_folder(button, g_file_get_path(folder));
-    g_object_unref(dialog);
+    self->folder = g_strdup(folder);
 }
 
 static void choose_folder(GSimpleAction *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED,
                           gpointer button)
 {
-    GtkFileChooserNative *dialog = gtk_file_chooser_native_new(
-        _("Save Recordings In"), GTK_WINDOW(gtk_widget_get_root(button)),
-        GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, _("_Select"), NULL);
     gtk_menu_button_popdown(KY_RECORD_BUTTON(button)->options_button);
-    ky_file_chooser_start_in(GTK_FILE_CHOOSER(dialog), KY_RECORD_BUTTON(button)->folder);
-    gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(dialog), TRUE);
-    g_signal_connect_object(dialog, "response", G_CALLBACK(on_folder_chosen), button, 0);
-    gtk_native_dialog_show(GTK_NATIVE_DIALOG(dialog));
+    ky_choose_trace_folder(button, KY_RECORD_BUTTON(button)->folder, use_folder);
+}
+
+static void follow_preferences(KyRecordButton *self, guint which)
+{
+    if (which & KY_PREFERENCE_RECORDING_LENGTH) {
+        gtk_editable_set_text(self->duration_entry, ky_recording_length_text().text);
+        show_duration(self);
+    }
+    if (which & KY_PREFERENCE_TRACE_FOLDER) {
+        g_autofree char *folder = ky_usual_trace_folder();
+        use_folder(self, folder);
+    }
 }
 
 void ky_record_button_set_counters(KyRecordButton *self, const KyStrings *paths)
@@ -269,8 +269,7 @@ static void ky_record_button_init(KyRecordButton *self)
     gtk_widget_insert_action_group(GTK_WIDGET(self), "options", G_ACTION_GROUP(self->options));
     add_set_choices(self);
     add_profile_choices(self);
-    gtk_editable_set_text(self->duration_entry,
-                          ky_format_countdown(ky_builtin_sets[0].duration_ns).text);
-
-    take_folder(self, ky_usual_trace_folder());
+    g_signal_connect_object(ky_preference_store_get(), "changed", G_CALLBACK(follow_preferences),
+                            self, G_CONNECT_SWAPPED);
+    follow_preferences(self, KY_EVERY_PREFERENCE);
 }

@@ -21,7 +21,6 @@ typedef struct {
 
 struct _KyTraceShelf {
     GObject parent;
-    char *folder;
     Look *last; /* the thread reads it too, and it is replaced only between looks */
     guint timer;
     gboolean is_looking, must_look_again, has_looked;
@@ -137,7 +136,8 @@ static void look_in_thread(GTask *task, gpointer source G_GNUC_UNUSED, gpointer 
     const KyTraceShelf *self = shelf;
     const Look *last = self->last;
     Look *look = new_look();
-    add_folder(look, last, self->folder);
+    g_autofree char *folder = ky_usual_trace_folder();
+    add_folder(look, last, folder);
     add_files_of_runs(look, last);
 
     KySettings settings;
@@ -215,7 +215,6 @@ static void finalize(GObject *object)
     KyTraceShelf *self = KY_TRACE_SHELF(object);
     g_clear_handle_id(&self->timer, g_source_remove);
     free_look(self->last);
-    g_free(self->folder);
     G_OBJECT_CLASS(ky_trace_shelf_parent_class)->finalize(object);
 }
 
@@ -228,6 +227,5 @@ static void ky_trace_shelf_class_init(KyTraceShelfClass *class)
 
 static void ky_trace_shelf_init(KyTraceShelf *self)
 {
-    self->folder = ky_usual_trace_folder();
     self->last = new_look();
 }

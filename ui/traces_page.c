@@ -10,6 +10,7 @@
 #include "ui/folders.h"
 #include "ui/label.h"
 #include "ui/open_with.h"
+#include "ui/preferences/store.h"
 #include "ui/recent_traces.h"
 #include "ui/rename_button.h"
 #include "ui/row_list.h"
@@ -221,6 +222,16 @@ static void listen_to(KyTracesPage *self, gpointer source, const char *signal, G
     g_signal_connect_object(source, signal, handler, self, G_CONNECT_SWAPPED | G_CONNECT_AFTER);
 }
 
+static void name_folder(KyTracesPage *self)
+{
+    g_autofree char *folder = ky_usual_trace_folder(), *shown = ky_displayable(folder);
+    g_autofree char *advice =
+        g_strdup_printf(_("Recordings are saved in %s and listed here, with the "
+                          "traces that you open or drop on this window."),
+                        shown);
+    gtk_label_set_text(self->empty_label, advice);
+}
+
 static void ky_traces_page_init(KyTracesPage *self)
 {
     static const KyTableViewColumn columns[] = {
@@ -248,12 +259,8 @@ static void ky_traces_page_init(KyTracesPage *self)
                                                         gtk_named_action_new("win.rename-trace")));
     gtk_widget_add_controller(GTK_WIDGET(self), keys);
 
-    g_autofree char *folder = ky_usual_trace_folder(), *shown = ky_displayable(folder);
-    g_autofree char *advice =
-        g_strdup_printf(_("Recordings are saved in %s and listed here, with the "
-                          "traces that you open or drop on this window."),
-                        shown);
-    gtk_label_set_text(self->empty_label, advice);
+    name_folder(self);
+    listen_to(self, ky_preference_store_get(), "changed", G_CALLBACK(name_folder));
 
     listen_to(self, self->shelf, "changed", G_CALLBACK(show_traces));
     listen_to(self, self->table, "selection-changed", G_CALLBACK(follow_selection));

@@ -5,6 +5,7 @@
 #include "config/settings.h"
 #include "config/user_presets.h"
 #include "config/view_file.h"
+#include "config/window_layouts.h"
 
 #define UNUSED __attribute__((unused))
 
@@ -108,6 +109,23 @@ bool ky_settings_set_process_list(const KyStrings *words UNUSED, KyError *error)
 }
 
 bool ky_settings_set_rewind(const KyRewindChoices *rewind UNUSED, KyError *error)
+{
+    return refuse(error);
+}
+
+bool ky_settings_set_preferences(const KyPreferences *preferences UNUSED, unsigned which UNUSED,
+                                 KyError *error)
+{
+    return refuse(error);
+}
+
+bool ky_window_layouts_read(KyWindowLayouts *layouts, KyError *error)
+{
+    *layouts = (KyWindowLayouts){0};
+    return refuse(error);
+}
+
+bool ky_window_layout_save(const KyWindowLayout *layout UNUSED, KyError *error)
 {
     return refuse(error);
 }

@@ -4,6 +4,7 @@ config_sources = files(
   'settings.c',
   'text_file.c',
   'view_paths.c',
+  'window_layouts.c',
   is_windows ? 'lock_windows.c' : 'lock_linux.c',
 )
 with_config_files = json_c.found() and expat.found()
@@ -26,6 +27,7 @@ if with_config_files
     'settings_file.c',
     'user_presets.c',
     'view_file.c',
+    'window_layouts_file.c',
     'wpa_columns.c',
     'wpa_filter.c',
     'wpa_preset.c',

@@ -13,6 +13,19 @@ void ky_settings_clear(KySettings *settings)
     ky_strings_clear(&settings->recent_traces);
     ky_strings_clear(&settings->process_list);
     ky_symbol_settings_clear(&settings->symbols);
+    ky_string_set(&settings->preferences.trace_folder, NULL);
+}
+
+void ky_preferences_assign(KyPreferences *preferences, const KyPreferences *from, unsigned which)
+{
+    if (which & KY_PREFERENCE_STYLE)
+        preferences->style = from->style;
+    if (which & KY_PREFERENCE_INTERVAL)
+        preferences->interval_ns = from->interval_ns;
+    if (which & KY_PREFERENCE_TRACE_FOLDER)
+        ky_string_set(&preferences->trace_folder, from->trace_folder);
+    if (which & KY_PREFERENCE_RECORDING_LENGTH)
+        preferences->recording_ns = from->recording_ns;
 }
 
 void ky_symbol_settings_init_copy(KySymbolSettings *symbols, const KySymbolSettings *original)

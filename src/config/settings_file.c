@@ -4,7 +4,12 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "config/kept_file.h"
+#include "config/set_field.h"
 #include "config/settings.h"
+
+#define UNLIMITED "unlimited"
+
+static const char *const style_names[] = {"system", "light", "dark", NULL};
 
 static bool read_symbol_path(json_object *item, void *target, KyError *error)
 {
@@ -21,6 +26,14 @@ static bool read_symbol_path(json_object *item, void *target, KyError *error)
     return is_valid;
 }
 
+static bool blame(const char *key, KyError *error)
+{
+    if (error)
+        error->code = KY_ERROR_FORMAT;
+    ky_error_prefix(error, "%s", key);
+    return false;
+}
+
 static bool read_rewind_memory(json_object *root, uint64_t *bytes, KyError *error)
 {
     json_object *value = json_object_object_get(root, "rewind_memory");
@@ -34,12 +47,62 @@ static bool read_rewind_memory(json_object *root, uint64_t *bytes, KyError *erro
                      ky_format_memory(KY_MOST_REWIND_BYTES).text);
         is_valid = false;
     }
-    if (!is_valid && error)
-        error->code = KY_ERROR_FORMAT;
-    if (!is_valid)
-        ky_error_prefix(error, "rewind_memory");
     free(text);
-    return is_valid;
+    return is_valid || blame("rewind_memory", error);
+}
+
+static bool read_interval(json_object *root, int64_t *interval_ns, KyError *error)
+{
+    json_object *value = json_object_object_get(root, "interval");
+    char *text = value ? ky_json_spell(value) : NULL;
+    bool is_valid =
+        !text || ky_parse_duration_from(text, KY_LEAST_INTERVAL_SETTING_NS, interval_ns, error);
+    if (is_valid && *interval_ns > KY_MOST_INTERVAL_SETTING_NS) {
+        ky_error_set(error, KY_ERROR_FORMAT, "%s is longer than %s", text,
+                     ky_format_duration(KY_MOST_INTERVAL_SETTING_NS).text);
+        is_valid = false;
+    }
+    free(text);
+    return is_valid || blame("interval", error);
+}
+
+static bool read_recording_length(json_object *root, int64_t *length_ns, KyError *error)
+{
+    json_object *value = json_object_object_get(root, "recording_duration");
+    if (!value)
+        return true;
+    char *text = ky_json_spell(value);
+    *length_ns = 0;
+    const bool is_valid = strcmp(text, UNLIMITED) == 0 ||
+                          ky_parse_duration_from(text, KY_LEAST_DURATION_NS, length_ns, error);
+    free(text);
+    return is_valid || blame("recording_duration", error);
+}
+
+static bool is_absolute(const char *path)
+{
+    const char *rest = *path && path[1] == ':' ? path + 2 : path;
+    return *rest == '/' || *rest == '\\';
+}
+
+static bool read_trace_folder(json_object *root, char **folder, KyError *error)
+{
+    if (!ky_json_get_text(root, "trace_folder", folder, error))
+        return false;
+    if (!*folder || is_absolute(*folder))
+        return true;
+    ky_error_set(error, KY_ERROR_FORMAT, "it must be an absolute path");
+    return blame("trace_folder", error);
+}
+
+static bool read_preferences(json_object *root, KyPreferences *preferences, KyError *error)
+{
+    int style = KY_STYLE_SYSTEM;
+    const bool has_style = ky_json_get_choice(root, "style", style_names, &style, error);
+    preferences->style = (KyStyle)style;
+    return has_style && read_interval(root, &preferences->interval_ns, error) &&
+           read_trace_folder(root, &preferences->trace_folder, error) &&
+           read_recording_length(root, &preferences->recording_ns, error);
 }
 
 static bool read_settings(json_object *root, void *target, KyError *error)
@@ -52,6 +115,10 @@ static bool read_settings(json_object *root, void *target, KyError *error)
                                        "rewind",
                                        "rewind_memory",
                                        "rewind_waits",
+                                       "style",
+                                       "interval",
+                                       "trace_folder",
+                                       "recording_duration",
                                        NULL};
     KySettings *settings = target;
     return ky_json_check_keys(root, keys, error) &&
@@ -64,6 +131,7 @@ static bool read_settings(json_object *root, void *target, KyError *error)
            ky_json_get_switch(root, "rewind", &settings->rewind.is_on, error) &&
            ky_json_get_switch(root, "rewind_waits", &settings->rewind.traces_waits, error) &&
            read_rewind_memory(root, &settings->rewind.memory_bytes, error) &&
+           read_preferences(root, &settings->preferences, error) &&
            ky_json_get_switch(root, "load_symbols_on_opening", &settings->symbols.loads_on_opening,
                               error);
 }
@@ -85,6 +153,21 @@ static void write_rewind(const KyRewindChoices *rewind, json_object *root)
     free(size);
 }
 
+static void write_preferences(const KyPreferences *preferences, json_object *root)
+{
+    const KyPreferences usual = KY_DEFAULT_SETTINGS.preferences;
+    if (preferences->style != usual.style)
+        ky_json_add_text(root, "style", style_names[preferences->style]);
+    if (preferences->interval_ns != usual.interval_ns)
+        ky_json_add_text(root, "interval", ky_spell_duration(preferences->interval_ns).text);
+    ky_json_add_text(root, "trace_folder", preferences->trace_folder);
+    if (preferences->recording_ns != usual.recording_ns)
+        ky_json_add_text(root, "recording_duration",
+                         preferences->recording_ns > 0
+                             ? ky_spell_duration(preferences->recording_ns).text
+                             : UNLIMITED);
+}
+
 static void write_settings(const void *data, json_object *root)
 {
     const KySettings *settings = data;
@@ -101,6 +184,7 @@ static void write_settings(const void *data, json_object *root)
     json_object_object_add(root, "load_symbols_on_opening",
                            json_object_new_boolean(settings->symbols.loads_on_opening));
     write_rewind(&settings->rewind, root);
+    write_preferences(&settings->preferences, root);
     if (settings->process_list.count == 0)
         return;
     json_object *words = ky_json_add_list(root, "process_list");
@@ -190,5 +274,13 @@ bool ky_settings_set_rewind(const KyRewindChoices *rewind, KyError *error)
     KySettings settings = KY_DEFAULT_SETTINGS;
     KyLock *lock = ky_kept_file_begin_change(&settings_file, &settings, error);
     settings.rewind = *rewind;
+    return finish_change(lock, &settings, error);
+}
+
+bool ky_settings_set_preferences(const KyPreferences *preferences, unsigned which, KyError *error)
+{
+    KySettings settings = KY_DEFAULT_SETTINGS;
+    KyLock *lock = ky_kept_file_begin_change(&settings_file, &settings, error);
+    ky_preferences_assign(&settings.preferences, preferences, which);
     return finish_change(lock, &settings, error);
 }

@@ -11,7 +11,7 @@ const KyProcessColumnInfo ky_process_columns[] = {
     [KY_PROCESS_PARENT] = {"parent", "Parent", "The parent's PID", POLLED(ID, 7)},
     [KY_PROCESS_USER] = {"user", "User", NULL, LISTED(TEXT, 8, KY_FACT_USER)},
     [KY_PROCESS_CPU] = {"cpu", "CPU", "100% is one core", POLLED(PERCENT, 7)},
-    [KY_PROCESS_HISTORY] = {"history", "Last minute", "CPU in the last 60 readings",
+    [KY_PROCESS_HISTORY] = {"history", "History", "CPU in the last 60 readings",
                             POLLED(HISTORY, 12)},
     [KY_PROCESS_CPU_TIME] = {"cpu-time", "CPU time", "In all, without its children",
                              LISTED(DURATION, 10, 0)},

@@ -7,9 +7,11 @@
 #include "base/thread.h"
 #include "config/settings.h"
 #include "config/user_presets.h"
+#include "config/window_layouts.h"
 #include "tests/config/samples.h"
 
 #define SETTINGS "config/kymo/settings.json"
+#define WINDOWS "config/kymo/windows.json"
 #define PRESETS "config/kymo/presets.json"
 
 static int start_afresh(void **state)
@@ -219,6 +221,62 @@ TEST(rewind_is_on_in_an_older_file_and_its_choices_are_kept)
     assert_non_null(strstr(error.message, "4 GiB"));
 }
 
+TEST(only_the_named_preferences_change_and_version_1_stays_whole)
+{
+    install(SETTINGS, "version-1-config/settings.json");
+    const KyPreferences first = {KY_STYLE_DARK, 250 * KY_NS_PER_MS, "/\xff", 1500 * KY_NS_PER_MS};
+    assert_true(ky_settings_set_preferences(&first, KY_EVERY_PREFERENCE, NULL));
+    assert_true(
+        ky_settings_set_preferences(&(KyPreferences){0}, KY_PREFERENCE_RECORDING_LENGTH, NULL));
+    KySettings settings;
+    assert_true(ky_settings_read(&settings, NULL));
+    assert_int_equal(settings.preferences.style, KY_STYLE_DARK);
+    assert_int_equal(settings.preferences.interval_ns, first.interval_ns);
+    assert_string_equal(settings.preferences.trace_folder, first.trace_folder);
+    assert_int_equal(settings.preferences.recording_ns, 0);
+    ky_settings_clear(&settings);
+    assert_settings("/traces/größe.etl /\xff.etl", "debuginfod", false);
+    assert_rewind(false, true, 32 << 20);
+}
+
+TEST(a_bad_preference_is_named)
+{
+    static const char *const bad[][2] = {{"style", "pink"},    {"interval", "1ms"},
+                                         {"interval", "1h"},   {"trace_folder", "here"},
+                                         {"trace_folder", ""}, {"recording_duration", "-1"}};
+    for (size_t i = 0; i < KY_COUNT_OF(bad); i++) {
+        char *text = ky_strdup_printf("{\"version\": 1, \"%s\": \"%s\"}", bad[i][0], bad[i][1]);
+        ky_test_write(SETTINGS, text, strlen(text));
+        free(text);
+        KySettings settings;
+        KyError error;
+        assert_false(ky_settings_read(&settings, &error));
+        assert_non_null(strstr(error.message, bad[i][0]));
+        assert_int_equal(settings.preferences.interval_ns, KY_NS_PER_SECOND);
+    }
+}
+
+TEST(saving_one_window_keeps_the_others_of_version_1)
+{
+    install(WINDOWS, "version-1-config/windows.json");
+    assert_true(ky_window_layout_save(&(KyWindowLayout){"log", .width = 800}, NULL));
+    KyWindowLayouts layouts;
+    assert_true(ky_window_layouts_read(&layouts, NULL));
+    assert_int_equal(ky_window_layouts_get(&layouts, "log")->width, 800);
+    KyWindowLayout *live = ky_window_layouts_get(&layouts, "live");
+    assert_true(live->width == 1100 && live->height == 700 && live->is_maximized);
+    assert_string_equal(live->page, "counters");
+    const KyDivider *legend = ky_window_layout_get_divider(live, "legend");
+    assert_true(legend->position == 300 && legend->extent == 560);
+    ky_window_layouts_clear(&layouts);
+
+    const char *nameless = "{\"version\": 1, \"windows\": [{\"width\": 5}]}";
+    ky_test_write(WINDOWS, nameless, strlen(nameless));
+    assert_false(ky_window_layouts_read(&layouts, NULL));
+    assert_int_equal(layouts.count, 0);
+    assert_false(ky_window_layout_save(&(KyWindowLayout){.name = "log"}, NULL));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -229,6 +287,10 @@ int main(void)
         cmocka_unit_test_setup(changes_at_once_are_all_kept_up_to_the_limit, start_afresh),
         cmocka_unit_test_setup(rewind_is_on_in_an_older_file_and_its_choices_are_kept,
                                start_afresh),
+        cmocka_unit_test_setup(only_the_named_preferences_change_and_version_1_stays_whole,
+                               start_afresh),
+        cmocka_unit_test_setup(a_bad_preference_is_named, start_afresh),
+        cmocka_unit_test_setup(saving_one_window_keeps_the_others_of_version_1, start_afresh),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -159,6 +159,7 @@ static void set_columns(KyOutlineModel *self)
 {
     static const KyPivotColumn added[] = {
         [SELF] = {"(self)", N_("Self"), .role = KY_PIVOT_ROLE_DATA, .align_right = TRUE},
+        /* xgettext: no-c-format */
         [SHARE] = {"(share)", N_("% of Total"), .role = KY_PIVOT_ROLE_DATA, .align_right = TRUE},
         [LEGEND] = {"(legend)", N_("Legend"), .role = KY_PIVOT_ROLE_LEGEND},
     };

@@ -5,6 +5,7 @@
 #include "ui/application.h"
 #include "ui/file_drop.h"
 #include "ui/label.h"
+#include "ui/layout.h"
 #include "ui/recent_traces.h"
 #include "ui/system_window.h"
 #include "widgets/i18n.h"
@@ -115,13 +116,6 @@ static void finalize(GObject *object)
 
 static void ky_analyzer_window_class_init(KyAnalyzerWindowClass *class)
 {
-    static const KyShortcut shortcuts[] = {
-        {"win.findings", {"F7"}},
-        {"win.focus-findings", {"<Control>F7"}},
-        {"win.compare-file", {"<Control><Shift>f"}},
-        {"win.set-baseline", {"<Control><Shift>d"}},
-        {"win.compare-selection", {"<Control>d"}},
-    };
     GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->finalize = finalize;
     widget->unrealize = unrealize;
@@ -159,7 +153,6 @@ static void ky_analyzer_window_class_init(KyAnalyzerWindowClass *class)
     gtk_widget_class_bind_template_child(widget, KyAnalyzerWindow, stretch_label);
     gtk_widget_class_bind_template_child(widget, KyAnalyzerWindow, baseline_button);
     gtk_widget_class_bind_template_child(widget, KyAnalyzerWindow, findings_label);
-    ky_add_shortcuts(shortcuts, G_N_ELEMENTS(shortcuts));
 }
 
 static void ky_analyzer_window_init(KyAnalyzerWindow *self)
@@ -169,6 +162,9 @@ static void ky_analyzer_window_init(KyAnalyzerWindow *self)
         {"focus-explorer", .activate = focus_explorer},
     };
     gtk_widget_init_template(GTK_WIDGET(self));
+    ky_divider_remember(self->sidebar, "sidebar");
+    ky_divider_remember(self->console, "console");
+    ky_window_remember(GTK_WINDOW(self), KY_WINDOW_ANALYZER, NULL);
     g_action_map_add_action_entries(G_ACTION_MAP(self), actions, G_N_ELEMENTS(actions), self);
     add_pane_action(self, "explorer", self->explorer);
     add_pane_action(self, "findings", self->findings_pane);

@@ -1,5 +1,4 @@
 /* Makes GActions of the view's tables, and keeps them true to the board. */
-#include "ui/application.h"
 #include "ui/counters/counter_view_private.h"
 
 static const KyViewAction *const tables[] = {ky_counter_actions, ky_graph_actions, ky_time_actions,
@@ -53,29 +52,6 @@ void ky_counter_view_update_actions(KyCounterView *self)
     }
 }
 
-static void add_shortcuts(void)
-{
-    static const KyShortcut shortcuts[] = {
-        {"win.add-counters", {"<Control>n"}},
-        {"win.counter-remove", {"<Control>d"}},
-        {"win.graph-mode::line", {"<Control>1"}},
-        {"win.graph-mode::area", {"<Control>2"}},
-        {"win.graph-mode::stacked", {"<Control>3"}},
-        {"win.graph-mode::bars", {"<Control>4"}},
-        {"win.graph-mode::distribution", {"<Control>5"}},
-        {"win.graph-mode::report", {"<Control>6"}},
-        {"win.add-graph", {"<Control><Shift>n"}},
-        {"win.graph-properties", {"<Alt>Return"}},
-        {"win.next-graph", {"F6"}},
-        {"win.update-view", {"<Control>u"}},
-        {"win.clear-counters", {"<Control><Shift>l"}},
-        {"win.time-range", {"<Control>t"}},
-        {"win.undo-layout", {"<Control>z"}},
-        {"win.save-layout", {"<Control>s"}},
-    };
-    ky_add_shortcuts(shortcuts, G_N_ELEMENTS(shortcuts));
-}
-
 void ky_counter_view_add_actions(KyCounterView *self)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(tables); i++) {
@@ -90,6 +66,5 @@ void ky_counter_view_add_actions(KyCounterView *self)
             g_action_map_add_action(self->actions, G_ACTION(action));
         }
     }
-    add_shortcuts();
     ky_counter_view_update_actions(self);
 }

@@ -3,6 +3,7 @@
 #include "ui/counters/counter_pane.h"
 #include "ui/counters/counter_view_private.h"
 #include "ui/label.h"
+#include "ui/layout.h"
 #include "ui/toast.h"
 
 G_DEFINE_FINAL_TYPE(KyCounterView, ky_counter_view, GTK_TYPE_BOX)
@@ -232,6 +233,7 @@ static void ky_counter_view_class_init(KyCounterViewClass *class)
 static void ky_counter_view_init(KyCounterView *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
+    ky_divider_remember(self->split, "legend");
     self->panes = g_ptr_array_new();
     self->highlights = TRUE;
 }

@@ -281,7 +281,7 @@ static void ky_live_source_init(KyLiveSource *self)
     static GSourceFuncs wake_functions = {.dispatch = dispatch_wake};
     self->view = ky_time_view_new();
     self->verdicts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    self->interval_ns = KY_DASHBOARD_INTERVAL_NS;
+    self->interval_ns = KY_NS_PER_SECOND;
     self->wake = g_source_new(&wake_functions, sizeof(GSource));
     g_source_set_callback(self->wake, pump, self, NULL);
     g_source_attach(self->wake, NULL);

@@ -12,6 +12,7 @@
 #include "ui/file_drop.h"
 #include "ui/job.h"
 #include "ui/label.h"
+#include "ui/layout.h"
 #include "ui/recent_traces.h"
 #include "widgets/i18n.h"
 
@@ -309,6 +310,7 @@ static void ky_log_window_init(KyLogWindow *self)
         {"find", .activate = act},
     };
     gtk_widget_init_template(GTK_WIDGET(self));
+    ky_window_remember(GTK_WINDOW(self), KY_WINDOW_LOG, NULL);
     g_action_map_add_action_entries(G_ACTION_MAP(self), actions, G_N_ELEMENTS(actions), self);
     g_menu_append_section(self->recent_menu, NULL, ky_recent_traces_get_menu());
     GtkWidget *dismiss_button = gtk_widget_get_last_child(GTK_WIDGET(self->banner));

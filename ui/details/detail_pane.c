@@ -221,7 +221,6 @@ void ky_detail_pane_install_actions(KyDetailPane *self, GtkWidget *page,
                              gtk_named_action_new(page_keys[i][1])));
     gtk_widget_add_controller(page, keys);
     ky_detail_tabs_add_keys(self->tabs, page);
-    ky_add_shortcuts(&(KyShortcut){"win.find-open-file", {"<Control><Shift>f"}}, 1);
 
     add_action(self, window, "find-open-file", find_open_file);
     add_action(self, self->actions, "stack", refresh_stack);

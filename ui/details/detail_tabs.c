@@ -3,6 +3,7 @@
 #include "ui/details/listings.h"
 #include "ui/details/stack_view.h"
 #include "ui/filter.h"
+#include "ui/layout.h"
 #include "widgets/i18n.h"
 
 /* The history comes before the listings. Reading takes at most a tenth of the time. */
@@ -134,9 +135,11 @@ static GtkWidget *with_stack(KyDetailTabs *tabs, KyDetailTable *table)
     tabs->stack = g_object_new(KY_TYPE_STACK_VIEW, "width-request", STACK_WIDTH, NULL);
     g_signal_connect_swapped(view, "selection-changed", G_CALLBACK(follow_thread), tabs);
     g_signal_connect_swapped(view, "row-activated", G_CALLBACK(ky_stack_view_refresh), tabs->stack);
-    return g_object_new(GTK_TYPE_PANED, "start-child", table, "end-child", tabs->stack,
-                        "shrink-start-child", FALSE, "shrink-end-child", FALSE, "resize-end-child",
-                        FALSE, NULL);
+    GtkWidget *paned = g_object_new(GTK_TYPE_PANED, "start-child", table, "end-child", tabs->stack,
+                                    "shrink-start-child", FALSE, "shrink-end-child", FALSE,
+                                    "resize-end-child", FALSE, NULL);
+    ky_divider_remember(paned, "details-stack");
+    return paned;
 }
 
 static void add_filter(KyDetailTabs *tabs, const Tab *tab)

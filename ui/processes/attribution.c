@@ -30,7 +30,8 @@ static gboolean take_slices(KyAttribution *self)
         ky_exit_log_add(&self->exits, slice);
         ky_cpu_slice_free(slice);
     }
-    return self->exits.end_ns > ky_live_status(live)->end_ns - KY_DASHBOARD_INTERVAL_NS / 2;
+    return self->exits.end_ns >
+           ky_live_status(live)->end_ns - ky_dashboard_get_interval_ns(self->dashboard) / 2;
 }
 
 static gboolean look_for_slices(gpointer data)
@@ -61,6 +62,7 @@ typedef struct {
     KyClock clock;
     KyProcessTrace *trace; /* the old one going in, and the new one coming out */
     gboolean opens;
+    gint64 interval_ns;
     KyError error;
 } Change;
 
@@ -70,8 +72,7 @@ static void change_trace(GTask *task, gpointer source G_GNUC_UNUSED, gpointer da
     Change *change = data;
     g_clear_pointer(&change->trace, ky_process_trace_close);
     if (change->opens)
-        change->trace =
-            ky_process_trace_open(&change->clock, KY_DASHBOARD_INTERVAL_NS, &change->error);
+        change->trace = ky_process_trace_open(&change->clock, change->interval_ns, &change->error);
     g_task_return_boolean(task, TRUE);
 }
 
@@ -117,7 +118,8 @@ static void start_change(KyAttribution *self)
     self->is_changing = TRUE;
     Change *change = KY_NEW(Change);
     *change = (Change){*ky_monitor_clock(ky_dashboard_get_monitor(self->dashboard)),
-                       g_steal_pointer(&self->trace), .opens = self->wants_events};
+                       g_steal_pointer(&self->trace), .opens = self->wants_events,
+                       .interval_ns = ky_dashboard_get_interval_ns(self->dashboard)};
     GApplication *application = g_application_get_default();
     if (application)
         g_application_hold(application);
@@ -126,12 +128,18 @@ static void start_change(KyAttribution *self)
     g_task_run_in_thread(task, change_trace);
 }
 
+static void reopen(KyAttribution *self)
+{
+    if (self->wants_events)
+        start_change(self);
+}
+
 static void follow_rights(KyAttribution *self)
 {
     if (self->state == KY_EVENTS_REFUSED)
         g_object_set(self, "events", TRUE, NULL);
-    else if (self->wants_events)
-        start_change(self);
+    else
+        reopen(self);
 }
 
 static void get_property(GObject *object, guint id G_GNUC_UNUSED, GValue *value,
@@ -197,6 +205,7 @@ KyAttribution *ky_attribution_of(KyDashboard *dashboard)
     g_object_set_data_full(G_OBJECT(dashboard), "attribution", self, leave_dashboard);
     g_signal_connect_swapped(dashboard, "updated", G_CALLBACK(follow_reading), self);
     g_signal_connect_swapped(dashboard, "rights-changed", G_CALLBACK(follow_rights), self);
+    g_signal_connect_swapped(dashboard, "interval-changed", G_CALLBACK(reopen), self);
     return self;
 }
 

@@ -112,7 +112,7 @@ static void get_cell(KyTableModel *model, guint index, guint place, KyViewCell *
     KyProcessValue value = ky_process_value(self->table, row, column);
     if (row->kind < KY_ROW_THREAD) {
         cell->tooltip = explain(self, row);
-        value.text = column == KY_PROCESS_COMMAND ? cell->tooltip : value.text;
+        value.text = column == KY_PROCESS_COMMAND ? cell->tooltip : ky_translated(value.text);
     }
     if (column == KY_PROCESS_STATE)
         value.text = ky_translated(value.text);

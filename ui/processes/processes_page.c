@@ -1,5 +1,6 @@
 /* The Processes page as a widget: its list, and what the selection means. */
 #include "ui/application.h"
+#include "ui/layout.h"
 #include "ui/menus.h"
 #include "ui/processes/attribution.h"
 #include "ui/processes/page_private.h"
@@ -86,7 +87,8 @@ static void select_sought(KyProcessesPage *self)
 static void go_to_process(KyProcessesPage *self, const KyProcessId *id)
 {
     self->sought = *id;
-    self->sought_until_ns = ky_dashboard_get_now_ns(self->dashboard) + 3 * KY_DASHBOARD_INTERVAL_NS;
+    self->sought_until_ns = ky_dashboard_get_now_ns(self->dashboard) +
+                            3 * ky_dashboard_get_interval_ns(self->dashboard);
     gtk_widget_activate_action(GTK_WIDGET(self), "win.page", "s", "processes");
     if (self->choices.view == KY_PROCESS_EXITS)
         g_action_group_activate_action(G_ACTION_GROUP(self->actions), "view",
@@ -260,4 +262,5 @@ static void ky_processes_page_class_init(KyProcessesPageClass *class)
 static void ky_processes_page_init(KyProcessesPage *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
+    ky_divider_remember(self->paned, "details");
 }

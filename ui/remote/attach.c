@@ -1,4 +1,3 @@
-#include "ui/application.h"
 #include "ui/remote/connect_dialog.h"
 #include "ui/remote/link_view.h"
 #include "widgets/i18n.h"
@@ -33,13 +32,11 @@ static void show_name(GtkWindow *window, const char *name)
 
 void ky_remote_attach(const KyLiveParts *parts)
 {
-    static const KyShortcut shortcuts[] = {{"win.connect", {"<Control>m"}}};
     g_autoptr(GSimpleAction) connect = g_simple_action_new("connect", NULL);
     g_signal_connect_object(connect, "activate", G_CALLBACK(choose_machine), parts->dashboard,
                             G_CONNECT_SWAPPED);
     g_action_map_add_action(G_ACTION_MAP(parts->window), G_ACTION(connect));
     g_menu_append(parts->machine_menu, _("Connect to _Machine…"), "win.connect");
-    ky_add_shortcuts(shortcuts, G_N_ELEMENTS(shortcuts));
 
     KyLink *link = link_of(parts->dashboard);
     if (!link)

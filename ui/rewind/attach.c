@@ -141,9 +141,6 @@ static void add_actions(KyRewindBar *self, gboolean is_local)
                                            {.name = "double-memory", .activate = act},
                                            {.name = "select", .activate = act},
                                            {.name = "clear", .activate = act}};
-    static const KyShortcut shortcuts[] = {{"rewind.save", {"<Control><Shift>w"}},
-                                           {"rewind.analyze", {"<Control><Shift>a"}},
-                                           {"rewind.select", {"<Control><Shift>v"}}};
     static const char *const properties[] = {"on", "waits", "memory"};
     GActionMap *actions = G_ACTION_MAP(self->actions);
     GtkWidget *window = GTK_WIDGET(self->parts.window);
@@ -154,7 +151,6 @@ static void add_actions(KyRewindBar *self, gboolean is_local)
         g_action_map_add_action(actions, G_ACTION(action));
     }
     gtk_widget_insert_action_group(window, "rewind", G_ACTION_GROUP(actions));
-    ky_add_shortcuts(shortcuts, G_N_ELEMENTS(shortcuts));
 
     /* Unlike the others it comes after whatever has the keyboard. */
     GtkEventController *keys = gtk_shortcut_controller_new();

@@ -11,8 +11,8 @@
 #define FLAME_NS (10 * KY_SECOND_NS)
 #define HOTTEST_NS (3 * KY_SECOND_NS)
 
-/* Without a flame graph to move, the column is brought up to date at every second reading. */
-#define RESTING_NS (3 * KY_DASHBOARD_INTERVAL_NS / 2)
+/* Without a flame graph to move, the column is brought up to date only this often. */
+#define RESTING_NS (3 * KY_SECOND_NS / 2)
 
 G_DECLARE_FINAL_TYPE(KyLiveStacks, ky_live_stacks, KY, LIVE_STACKS, GObject)
 

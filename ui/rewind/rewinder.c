@@ -1,8 +1,7 @@
 #include "ui/rewind/rewinder.h"
 
-#include "config/settings.h"
 #include "ui/job.h"
-#include "ui/label.h"
+#include "ui/preferences/store.h"
 
 G_STATIC_ASSERT(KY_LEAST_REWIND_BYTES == KY_REWIND_MIN_BYTES);
 G_STATIC_ASSERT(KY_MOST_REWIND_BYTES == KY_REWIND_MAX_BYTES);
@@ -11,11 +10,11 @@ struct _KyRewinder {
     GObject parent;
     KyDashboard *dashboard;
     KyRewindSettings settings;
-    KyRewind *rewind; /* NULL until the settings are read, and once stopped */
+    KyRewind *rewind; /* NULL until it starts, and once stopped */
     KyRewindStatus status;
     gint64
         first_held_ns; /* how far back stacks reached before this limit let any go, or KY_NO_TIME */
-    KyJob *opening;
+    guint opening_source;
 };
 
 G_DEFINE_FINAL_TYPE(KyRewinder, ky_rewinder, G_TYPE_OBJECT)
@@ -45,44 +44,29 @@ static void do_nothing(gpointer data G_GNUC_UNUSED)
 {
 }
 
-static void tell_nobody(gpointer owner G_GNUC_UNUSED, gpointer data G_GNUC_UNUSED)
+static KyRewindSettings chosen_settings(void)
 {
+    const KyRewindChoices *choices = ky_rewind_choices();
+    return (KyRewindSettings){choices->is_on, choices->traces_waits, choices->memory_bytes};
 }
 
-static void read_choices(gpointer choices, const KyCancel *cancel G_GNUC_UNUSED)
+static void follow_choices(KyRewinder *self)
 {
-    KySettings settings;
-    ky_settings_read(&settings, NULL);
-    *(KyRewindChoices *)choices = settings.rewind;
-    ky_settings_clear(&settings);
+    if (self->settings.limit_bytes != chosen_settings().limit_bytes)
+        self->first_held_ns = KY_NO_TIME;
+    self->settings = chosen_settings();
+    if (self->rewind)
+        ky_rewind_configure(self->rewind, &self->settings);
+    g_object_notify(G_OBJECT(self), "on");
+    g_object_notify(G_OBJECT(self), "waits");
+    g_object_notify(G_OBJECT(self), "memory");
+    refresh(self);
 }
 
-static void write_choices(gpointer choices, const KyCancel *cancel G_GNUC_UNUSED)
-{
-    KyError error;
-    if (ky_settings_set_rewind(choices, &error))
-        return;
-    g_autofree char *cause = ky_displayable(error.message);
-    g_printerr("kymo: the choices for Rewind are not kept: %s\n", cause);
-}
-
-/* One at a time, so that the last choice is the one that stays. */
-static void keep_choices(KyRewinder *self)
-{
-    static const KyJobKind kind = {write_choices, tell_nobody, do_nothing, KY_JOB_LEISURELY};
-    static KyJob *job;
-    KyRewindChoices *choices = g_new0(KyRewindChoices, 1);
-    *choices = (KyRewindChoices){self->settings.is_on, self->settings.traces_waits,
-                                 self->settings.limit_bytes};
-    ky_job_start(&job, &kind, NULL, choices);
-}
-
-static void start(gpointer rewinder, gpointer data)
+static void start(gpointer rewinder)
 {
     KyRewinder *self = rewinder;
-    const KyRewindChoices *choices = data;
-    self->settings =
-        (KyRewindSettings){choices->is_on, choices->traces_waits, choices->memory_bytes};
+    self->opening_source = 0;
     const KyRewindOptions options = {*ky_monitor_clock(ky_dashboard_get_monitor(self->dashboard)),
                                      .settings = self->settings};
     KyError error;
@@ -91,15 +75,11 @@ static void start(gpointer rewinder, gpointer data)
         self->status.stacks.state = KY_REWIND_REFUSED;
         g_strlcpy(self->status.stacks.reason, error.message, sizeof self->status.stacks.reason);
     }
-    g_object_notify(rewinder, "on");
-    g_object_notify(rewinder, "waits");
-    g_object_notify(rewinder, "memory");
     refresh(self);
 }
 
 KyRewinder *ky_rewinder_new(KyDashboard *dashboard)
 {
-    static const KyJobKind kind = {read_choices, start, do_nothing, KY_JOB_BLOCKING};
     KyRewinder *self = g_object_new(KY_TYPE_REWINDER, NULL);
     self->dashboard = g_object_ref(dashboard);
     g_signal_connect_object(dashboard, "updated", G_CALLBACK(refresh), self, G_CONNECT_SWAPPED);
@@ -107,7 +87,10 @@ KyRewinder *ky_rewinder_new(KyDashboard *dashboard)
                             G_CONNECT_SWAPPED);
     if (!ky_dashboard_get_host(dashboard)) {
         self->status.stacks.state = KY_REWIND_STARTING;
-        ky_job_start(&self->opening, &kind, self, g_new0(KyRewindChoices, 1));
+        self->settings = chosen_settings();
+        g_signal_connect_object(ky_preference_store_get(), "changed::rewind",
+                                G_CALLBACK(follow_choices), self, G_CONNECT_SWAPPED);
+        self->opening_source = g_idle_add_once(start, self);
     }
     return self;
 }
@@ -124,8 +107,8 @@ static void close_rewind(gpointer closing, const KyCancel *cancel G_GNUC_UNUSED)
 
 void ky_rewinder_stop(KyRewinder *self)
 {
-    static const KyJobKind kind = {close_rewind, tell_nobody, do_nothing, KY_JOB_BLOCKING};
-    ky_job_cancel(&self->opening);
+    static const KyJobKind kind = {close_rewind, NULL, do_nothing, KY_JOB_BLOCKING};
+    g_clear_handle_id(&self->opening_source, g_source_remove);
     if (!self->rewind)
         return;
     Closing *closing = g_new0(Closing, 1);
@@ -181,35 +164,21 @@ static void get_property(GObject *object, guint id, GValue *value, GParamSpec *s
         g_value_set_boolean(value, id == PROPERTY_ON ? settings->is_on : settings->traces_waits);
 }
 
-static void set_property(GObject *object, guint id, const GValue *value,
+static void set_property(GObject *object G_GNUC_UNUSED, guint id, const GValue *value,
                          GParamSpec *spec G_GNUC_UNUSED)
 {
-    KyRewinder *self = KY_REWINDER(object);
-    KyRewindSettings *settings = &self->settings;
-    if (!self->rewind)
-        return;
+    KyRewindChoices choices = *ky_rewind_choices();
     if (id == PROPERTY_MEMORY)
-        settings->limit_bytes = (guint64)g_value_get_uint(value) * KY_MIB;
+        choices.memory_bytes = (guint64)g_value_get_uint(value) * KY_MIB;
     else
-        *(id == PROPERTY_ON ? &settings->is_on : &settings->traces_waits) =
-            g_value_get_boolean(value);
-
-    /* Waits alone would be a switch that does nothing. */
-    if (id == PROPERTY_WAITS && settings->traces_waits && !settings->is_on) {
-        settings->is_on = true;
-        g_object_notify(object, "on");
-    }
-    if (id == PROPERTY_MEMORY)
-        self->first_held_ns = KY_NO_TIME;
-    ky_rewind_configure(self->rewind, settings);
-    keep_choices(self);
-    refresh(self);
+        *(id == PROPERTY_ON ? &choices.is_on : &choices.traces_waits) = g_value_get_boolean(value);
+    ky_rewind_choices_set(choices);
 }
 
 static void finalize(GObject *object)
 {
     KyRewinder *self = KY_REWINDER(object);
-    ky_job_cancel(&self->opening);
+    g_clear_handle_id(&self->opening_source, g_source_remove);
     ky_rewind_close(self->rewind);
     g_object_unref(self->dashboard);
     G_OBJECT_CLASS(ky_rewinder_parent_class)->finalize(object);

@@ -1,4 +1,4 @@
-/* The window's Rewind: the user's choices, which it keeps, and the buffers that follow them.
+/* The window's Rewind: the buffers that follow the user's choices in the preferences.
  *
  * Its properties "on", "waits" and "memory", in MiB, suit GPropertyActions. It emits "changed"
  * after each reading and each choice. For another machine it holds nothing.
@@ -13,7 +13,7 @@ enum { KY_MIB = 1 << 20 };
 #define KY_TYPE_REWINDER (ky_rewinder_get_type())
 G_DECLARE_FINAL_TYPE(KyRewinder, ky_rewinder, KY, REWINDER, GObject)
 
-/* It starts once the settings are read. */
+/* It starts once the window has been drawn. */
 KyRewinder *ky_rewinder_new(KyDashboard *dashboard);
 
 /* For good. The program stays until the kernel has been told. */

@@ -4,6 +4,7 @@
 #include "ui/application.h"
 #include "ui/filter.h"
 #include "ui/label.h"
+#include "ui/layout.h"
 #include "ui/processes/on_show.h"
 #include "widgets/i18n.h"
 
@@ -288,6 +289,9 @@ static void ky_stretch_view_class_init(KyStretchViewClass *class)
 static void ky_stretch_view_init(KyStretchView *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
+    ky_divider_remember(self->findings, "stretch-findings");
+    ky_divider_remember(self->flame_pane, "stretch-stacks");
+    ky_divider_remember(self->task_table, "stretch-tables");
     self->chosen = KY_EVERY_TASK;
     self->tasks = ky_task_model_new_for(self->task_table);
     self->functions = ky_function_model_new_for(self->function_table);

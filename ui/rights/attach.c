@@ -1,5 +1,4 @@
 #include "app/doctor.h"
-#include "ui/application.h"
 #include "ui/live_parts.h"
 #include "ui/rights/rights_button.h"
 #include "widgets/i18n.h"
@@ -13,10 +12,8 @@ static void add_entry(GMenu *menu, const char *label, const char *action)
 
 void ky_rights_attach(const KyLiveParts *parts)
 {
-    static const KyShortcut shortcut = {"win.get-rights", {"<Control><Shift>g"}};
     if (ky_dashboard_get_host(parts->dashboard) || ky_rights_state() == KY_RIGHTS_OWN)
         return;
-    ky_add_shortcuts(&shortcut, 1);
     gtk_box_append(parts->status_bar, ky_rights_button_new(parts));
     add_entry(parts->machine_menu, _("_Get Rights to Trace…"), "win.get-rights");
     add_entry(parts->machine_menu, _("_Give Up Rights"), "win.give-up-rights");

@@ -1,5 +1,4 @@
 /* The `sets` actions, their menus and their keys. */
-#include "ui/application.h"
 #include "ui/chooser.h"
 #include "ui/confirm.h"
 #include "ui/counters/live_source.h"
@@ -217,12 +216,6 @@ static void build_menus(KySetsPage *self)
 
 void ky_sets_page_add_actions(KySetsPage *self)
 {
-    static const KyShortcut shortcuts[] = {
-        {"sets.import", {"<Control>i"}},
-        {"sets.start-or-stop", {"<Control>Return"}},
-        {"sets.duplicate", {"<Control>d"}},
-        {"sets.export::json", {"<Control><Shift>e"}},
-    };
     self->actions = g_simple_action_group_new();
     for (gsize i = 0; i < G_N_ELEMENTS(entries); i++) {
         g_autoptr(GSimpleAction) action =
@@ -232,7 +225,6 @@ void ky_sets_page_add_actions(KySetsPage *self)
     }
     gtk_widget_insert_action_group(GTK_WIDGET(self->parts.window), "sets",
                                    G_ACTION_GROUP(self->actions));
-    ky_add_shortcuts(shortcuts, G_N_ELEMENTS(shortcuts));
     build_menus(self);
     ky_sets_page_update_actions(self);
 }

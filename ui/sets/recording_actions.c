@@ -181,17 +181,11 @@ void ky_recording_list_add_actions(KyRecordingList *self)
         {.name = "cancel", .activate = ask_to_cancel, .parameter_type = "ay"},
         {.name = "show", .activate = show},
     };
-    static const KyShortcut shortcuts[] = {
-        {"recordings.mark", {"<Control>b"}},
-        {"recordings.mark-with-text", {"<Control><Shift>b"}},
-        {"recordings.save-foremost", {"<Control><Shift>s"}},
-    };
     self->actions = g_simple_action_group_new();
     g_action_map_add_action_entries(G_ACTION_MAP(self->actions), entries, G_N_ELEMENTS(entries),
                                     self);
     gtk_widget_insert_action_group(GTK_WIDGET(self->parts.window), "recordings",
                                    G_ACTION_GROUP(self->actions));
-    ky_add_shortcuts(shortcuts, G_N_ELEMENTS(shortcuts));
 
     GMenu *menu = ky_menu_add_submenu(self->parts.recording_menu, _("Runn_ing Recordings"));
     g_menu_append(menu, _("S_how Them"), "recordings.show");

@@ -4,6 +4,7 @@
 #include "ui/application.h"
 #include "ui/filter.h"
 #include "ui/label.h"
+#include "ui/layout.h"
 #include "ui/menus.h"
 #include "widgets/i18n.h"
 
@@ -255,6 +256,7 @@ static void ky_compare_page_init(KyComparePage *self)
         {"keep-all", .state = "false", .change_state = choose},
     };
     gtk_widget_init_template(GTK_WIDGET(self));
+    ky_divider_remember(self->flame_graph, "comparison");
     self->actions = g_simple_action_group_new();
     g_action_map_add_action_entries(G_ACTION_MAP(self->actions), actions, G_N_ELEMENTS(actions),
                                     self);

@@ -1,0 +1,1 @@
+part_sources += files('table.c', 'window.c')
