@@ -164,7 +164,7 @@ static void start_up(GtkApplication *application)
     g_action_map_add_action_entries(G_ACTION_MAP(application), actions, G_N_ELEMENTS(actions),
                                     application);
     ky_style_follow_preferences(G_APPLICATION(application));
-    ky_shortcuts_install(application);
+    ky_shortcuts_install_general(application);
 
     g_autoptr(GtkCssProvider) style = gtk_css_provider_new();
     gtk_css_provider_load_from_resource(style, KY_RESOURCE("style.css"));

@@ -13,6 +13,7 @@
 #include "ui/overview_page.h"
 #include "ui/recent_traces.h"
 #include "ui/record_button.h"
+#include "ui/shortcuts/table.h"
 #include "ui/traces_page.h"
 #include "widgets/i18n.h"
 
@@ -310,6 +311,7 @@ static void ky_live_window_init(KyLiveWindow *self)
 
 GtkWindow *ky_live_window_new(GtkApplication *application, const char *host)
 {
+    ky_shortcuts_install(application, KY_WINDOW_LIVE);
     KyLiveWindow *self = g_object_new(KY_TYPE_LIVE_WINDOW, "application", application, NULL);
     KyError error;
     self->dashboard = ky_dashboard_new(host, &error);

@@ -69,8 +69,8 @@ static void put_processes(void)
         put("a column of processes", ky_process_columns[i].title);
         put("a column's meaning", ky_process_columns[i].meaning);
     }
-    for (char state = 'A'; state <= 'Z'; state++)
-        put("a thread's state", ky_thread_state_label(state));
+    for (int state = 'A'; state <= 'Z'; state++)
+        put("a thread's state", ky_thread_state_label((char)state));
     for (KyPriority priority = 0; priority <= KY_CLASS_REAL_TIME; priority++)
         put("a priority", ky_priority_name(priority));
     put("what to do about a refusal", ky_inspect_remedy());

@@ -86,7 +86,13 @@ class Preferences(Case):
         self.open()
         self.await_data(windowtest.CPU_PLOT)
         self.assertTrue(self.is_dark())
+        self.xdotool("key", "ctrl+comma")
+        self.focus("^Preferences$")
+        self.xdotool("key", "alt+d", "ctrl+a", "type", "5x")
+        self.xdotool("key", "Escape")
+        self.focus("^Kymo$")
         self.quit()
+        self.assertEqual(self.kept("settings.json")["recording_duration"], "1s")
 
 
 class Shortcuts(Case):

@@ -7,6 +7,7 @@
 #include "ui/label.h"
 #include "ui/layout.h"
 #include "ui/recent_traces.h"
+#include "ui/shortcuts/table.h"
 #include "ui/system_window.h"
 #include "widgets/i18n.h"
 
@@ -190,6 +191,7 @@ static GtkWindow *new_window(GtkApplication *application, const char *path,
                              const KyLogSpelling *spelling, const KyAnalyzerStart *start)
 {
     g_autofree char *name = ky_displayable(start->title ? start->title : ky_path_basename(path));
+    ky_shortcuts_install(application, KY_WINDOW_ANALYZER);
     KyAnalyzerWindow *self =
         g_object_new(KY_TYPE_ANALYZER_WINDOW, "application", application, "title", name, NULL);
     self->path = g_strdup(path);

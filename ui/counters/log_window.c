@@ -14,6 +14,7 @@
 #include "ui/label.h"
 #include "ui/layout.h"
 #include "ui/recent_traces.h"
+#include "ui/shortcuts/table.h"
 #include "widgets/i18n.h"
 
 #define UNUSED G_GNUC_UNUSED
@@ -321,6 +322,7 @@ static void ky_log_window_init(KyLogWindow *self)
 GtkWindow *ky_log_window_new(GtkApplication *application, const char *path)
 {
     g_autofree char *title = ky_displayable(ky_path_basename(path));
+    ky_shortcuts_install(application, KY_WINDOW_LOG);
     KyLogWindow *self =
         g_object_new(KY_TYPE_LOG_WINDOW, "application", application, "title", title, NULL);
     self->path = g_strdup(path);

@@ -21,6 +21,7 @@ struct _KyPreferencesDialog {
     GtkWidget *reset_button;
     GtkEditable *length_entry;
     GtkCheckButton *rewind_check, *waits_check;
+    int64_t first_length_ns;
     gboolean is_showing; /* the controls are being set, and not by the user */
 };
 
@@ -116,8 +117,11 @@ static void choose_length(KyPreferencesDialog *self)
     g_autofree char *text = g_strstrip(g_strdup(gtk_editable_get_text(self->length_entry)));
     KyPreferences chosen = {.recording_ns = 0};
     KyError error = {0};
-    if (!self->is_showing && (!*text || ky_parse_duration_from(text, KY_LEAST_DURATION_NS,
-                                                               &chosen.recording_ns, &error)))
+
+    /* Each key counts at once, so a mistake must undo those that led up to it. */
+    if (*text && !ky_parse_duration_from(text, KY_LEAST_DURATION_NS, &chosen.recording_ns, &error))
+        chosen.recording_ns = self->first_length_ns;
+    if (!self->is_showing)
         ky_preferences_set(&chosen, KY_PREFERENCE_RECORDING_LENGTH);
     ky_label_show_sentence(self->length_error, error.message);
 }
@@ -186,6 +190,7 @@ static void ky_preferences_dialog_init(KyPreferencesDialog *self)
                     ky_format_duration);
     offer_doublings(self->memory_list, 2 * KY_LEAST_REWIND_BYTES, KY_MOST_REWIND_BYTES,
                     format_memory);
+    self->first_length_ns = ky_preferences()->recording_ns;
     gtk_editable_set_text(self->length_entry, ky_recording_length_text().text);
     show_choices(self);
     g_signal_connect_object(ky_preference_store_get(), "changed", G_CALLBACK(show_choices), self,

@@ -253,9 +253,11 @@ const KyShortcutGroup ky_shortcut_groups[] = {
     {0},
 };
 
-void ky_shortcuts_install(GtkApplication *application)
+static void install(GtkApplication *application, guint sections)
 {
     for (const KyShortcutGroup *group = ky_shortcut_groups; group->title; group++) {
+        if ((group->sections & sections) != sections)
+            continue;
         for (const KyShortcut *shortcut = group->shortcuts; shortcut->title; shortcut++) {
             if (!shortcut->action)
                 continue;
@@ -264,4 +266,14 @@ void ky_shortcuts_install(GtkApplication *application)
                                                   (const char *const *)keys);
         }
     }
+}
+
+void ky_shortcuts_install_general(GtkApplication *application)
+{
+    install(application, LIVE | ANALYZER | LOG);
+}
+
+void ky_shortcuts_install(GtkApplication *application, KyWindowKind kind)
+{
+    install(application, 1U << kind);
 }

@@ -22,4 +22,7 @@ typedef struct {
 
 extern const KyShortcutGroup ky_shortcut_groups[]; /* the same */
 
-void ky_shortcuts_install(GtkApplication *application);
+/* The first installs what every window has. The rest waits for a window of its kind, since an
+ * accelerator gets in the way of a mnemonic also where its action is absent. */
+void ky_shortcuts_install_general(GtkApplication *application);
+void ky_shortcuts_install(GtkApplication *application, KyWindowKind kind);
