@@ -163,9 +163,35 @@ bool ky_parse_size(const char *text, uint64_t *bytes, KyError *error)
     return true;
 }
 
+/* Ten times as fast as printf(), for a value that is small and whose rounding is not in doubt. */
+static bool format_plainly(double value, int decimals, KyShortText *result)
+{
+    static const double scales[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6};
+    if ((size_t)decimals >= KY_COUNT_OF(scales) || !(fabs(value) * scales[decimals] < 1e12))
+        return false;
+    const double scaled = fabs(value) * scales[decimals];
+    uint64_t digits = (uint64_t)(scaled + 0.5);
+    if (fabs(scaled - (double)digits) > 0.49)
+        return false;
+    const bool is_negative = value < 0 && digits > 0;
+    char text[24], *start = text + sizeof text;
+    *--start = '\0';
+    for (int place = 0; digits > 0 || place <= decimals; place++, digits /= 10) {
+        if (place == decimals && place > 0)
+            *--start = '.';
+        *--start = (char)('0' + digits % 10);
+    }
+    if (is_negative)
+        *--start = '-';
+    memcpy(result->text, start, (size_t)(text + sizeof text - start));
+    return true;
+}
+
 KyShortText ky_format_fixed(double value, int decimals)
 {
     KyShortText result;
+    if (format_plainly(value, decimals, &result))
+        return result;
     if (fabs(value) < LARGEST_FIXED_NUMBER)
         snprintf(result.text, sizeof result.text, "%.*f", KY_MIN(decimals, 17), value);
     else

@@ -117,6 +117,13 @@ static bool is_outside_id(const char *column, KyCell cell)
     return cell == KY_ID_OUTSIDE && (strstr(column, "pid") || strstr(column, "tid"));
 }
 
+static void append_blanks(KyText *text, size_t count)
+{
+    static const char blanks[] = "                                ";
+    for (size_t part; (part = KY_MIN(count, sizeof blanks - 1)) > 0; count -= part)
+        ky_text_append_bytes(text, blanks, part);
+}
+
 /* Fixed decimals line the numbers up. */
 static const char *format_for_people(Printer *printer, size_t row, const Slot *slot)
 {
@@ -129,7 +136,7 @@ static const char *format_for_people(Printer *printer, size_t row, const Slot *s
     KyText *out = &printer->cell;
     ky_text_reset(out);
     if (slot->is_tree)
-        ky_text_printf(out, "%*s", (int)ky_result_depth(result, row), "");
+        append_blanks(out, ky_result_depth(result, row));
     if (printer->write &&
         printer->write(printer->context, ky_result_column(result, column)->name, cell, out))
         return ky_text_string(out);
@@ -165,7 +172,7 @@ static bool print_table_line(Printer *printer, size_t row, const Slot *slots, si
         const size_t padding = slot->width - KY_MIN(width, slot->width);
         owed_width += slot->is_right_aligned ? padding : 0;
         if (width > 0) {
-            ky_text_printf(&printer->line, "%*s", (int)owed_width, "");
+            append_blanks(&printer->line, owed_width);
             ky_escape_display(&printer->line, text);
             owed_width = 0;
         }

@@ -200,10 +200,13 @@ void ky_import_end_all_awaiting(KyImporter *importer)
     ky_map_clear(&importer->awaiting_user);
 }
 
-static uint32_t keep_frames(KyImporter *importer, const uint64_t *frames, size_t count)
+/* Adds the frames from `first` up to `count` within the caller's chunk, and returns the innermost.
+ */
+static uint32_t add_chunks(KyImporter *importer, uint32_t caller, const uint64_t *frames,
+                           size_t first, size_t count)
 {
-    KyRawChunk chunk = {.caller = KY_NONE};
-    while (count > 0) {
+    KyRawChunk chunk = {.caller = caller};
+    while (count > first) {
         const size_t chunk_count = KY_MIN(count, KY_COUNT_OF(chunk.addresses));
         count -= chunk_count;
         chunk.starts_with_return = ky_frame_is_return(frames, count);
@@ -212,6 +215,38 @@ static uint32_t keep_frames(KyImporter *importer, const uint64_t *frames, size_t
                                    offsetof(KyRawChunk, addresses) + chunk_count * sizeof *frames);
     }
     return chunk.caller;
+}
+
+/* Takes an even count. Each pair costs one multiplication, and none waits for the one before. */
+static uint64_t hash_frames(const uint64_t *frames, size_t count, uint64_t seed)
+{
+    uint64_t hash = seed, salt = UINT64_C(0x9E3779B97F4A7C15);
+    for (size_t i = 0; i < count; i += 2, salt += UINT64_C(0xD6E8FEB86659FD93)) {
+        const unsigned __int128 product =
+            (unsigned __int128)(frames[i] ^ salt) * (frames[i + 1] ^ ~(salt << 29 | salt >> 35));
+        hash += (uint64_t)product ^ (uint64_t)(product >> 64);
+    }
+    return hash;
+}
+
+/* Stacks differ mostly in their innermost chunk, so recent runs of the others are found at once. */
+static uint32_t keep_frames(KyImporter *importer, const uint64_t *frames, size_t count)
+{
+    enum { CHUNK_FRAMES = KY_COUNT_OF(((KyRawChunk *)0)->addresses), RUN_COUNT = 1 << 14 };
+    _Static_assert(CHUNK_FRAMES % 2 == 0, "frames are hashed in pairs");
+    if (count <= 2 * CHUNK_FRAMES)
+        return add_chunks(importer, KY_NONE, frames, 0, count);
+    if (!importer->recent_runs)
+        importer->recent_runs = ky_alloc(RUN_COUNT, sizeof(KyChunkRun));
+    const size_t inner_count = (count - 1) % CHUNK_FRAMES + 1;
+    const uint64_t hash = hash_frames(frames + inner_count, count - inner_count,
+                                      ky_frame_is_return(frames, inner_count));
+    KyChunkRun *run = &importer->recent_runs[hash % RUN_COUNT];
+    if (run->hash != hash || run->frame_count != count - inner_count) {
+        *run = (KyChunkRun){hash, (uint32_t)(count - inner_count),
+                            add_chunks(importer, KY_NONE, frames, inner_count, count)};
+    }
+    return add_chunks(importer, run->chunk, frames, 0, inner_count);
 }
 
 uint32_t ky_import_raw_stack(KyImporter *importer, const uint64_t *frames, size_t count)

@@ -87,6 +87,12 @@ typedef struct {
     uint64_t addresses[8];
 } KyRawChunk;
 
+/* Outer frames that were met lately, and their innermost chunk. */
+typedef struct {
+    uint64_t hash;
+    uint32_t frame_count, chunk;
+} KyChunkRun;
+
 /* A part is its innermost chunk, or with this bit an index in keys. */
 #define KY_PART_KEYED UINT32_C(0x80000000)
 
@@ -169,6 +175,7 @@ struct KyImporter {
     KY_ARRAY(KyStackOwner) owners;
     KyMap awaiting_user; /* by tid, the KyRowMentions that have only a kernel part so far */
     KyPool raw_chunks, raw_stacks;
+    KyChunkRun *recent_runs;
     KY_ARRAY(uint32_t) keys; /* each one's innermost chunk, or KY_NONE until it is defined */
     KyMap undefined_keys;    /* to an index in keys plus one, or 0 while no row uses it */
     uint32_t recorder_pid;   /* 0 if unknown */

@@ -235,6 +235,8 @@ void ky_importer_free(KyImporter *importer)
     ky_map_clear(&importer->undefined_keys);
     ky_map_clear(&importer->series_numbers);
     ky_pool_clear(&importer->raw_chunks);
+    free(importer->recent_runs);
+    importer->recent_runs = NULL;
     ky_pool_clear(&importer->raw_stacks);
     KY_ARRAY_CLEAR(&importer->loose_stacks);
     ky_arena_clear(&importer->scratch);

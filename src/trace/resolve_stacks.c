@@ -17,6 +17,11 @@ typedef struct {
     uint32_t question; /* KY_NONE for the chunk's first answer */
 } Step;
 
+/* The frame that a sampled address last had. */
+typedef struct {
+    uint32_t process, epoch, answer;
+} Leaf;
+
 typedef struct {
     KyImporter *importer;
     KyAddressSpaces *spaces;
@@ -24,6 +29,7 @@ typedef struct {
     KyPool questions;           /* a setting and a chunk, for the rest */
     KY_ARRAY(uint32_t) answers;
     KY_ARRAY(Step) steps;
+    Leaf *leaves; /* by sampled address */
     uint32_t process, epoch;
     int64_t time_ns;
 } Resolver;
@@ -189,6 +195,17 @@ static uint32_t resolve_stack(Resolver *resolver, uint32_t id, uint64_t address)
     return KY_NONE;
 }
 
+static uint32_t resolve_leaf(Resolver *resolver, uint32_t id, uint64_t address)
+{
+    Leaf *leaf = &resolver->leaves[id];
+    if (leaf->answer == 0 || leaf->process != resolver->process || leaf->epoch != resolver->epoch) {
+        const KyTraceFrame frame = frame_at(resolver, address, KY_FRAME_EXACT);
+        *leaf = (Leaf){resolver->process, resolver->epoch,
+                       add_frame(resolver->importer->trace, frame) + 1};
+    }
+    return leaf->answer - 1;
+}
+
 static void resolve_sample(Resolver *resolver, KyTraceSample *sample)
 {
     KyTrace *trace = resolver->importer->trace;
@@ -197,8 +214,7 @@ static void resolve_sample(Resolver *resolver, KyTraceSample *sample)
     move_to(resolver, sample->label, sample->time_ns);
     sample->stack = resolve_stack(resolver, sample->stack, address);
     sample->has_stack = sample->stack != KY_NONE;
-    sample->frame =
-        address == 0 ? KY_NONE : add_frame(trace, frame_at(resolver, address, KY_FRAME_EXACT));
+    sample->frame = address == 0 ? KY_NONE : resolve_leaf(resolver, sample->frame, address);
     if (sample->frame == KY_NONE)
         return;
     trace->stats[KY_STAT_UNMAPPED_SAMPLES] +=
@@ -244,8 +260,8 @@ void ky_import_finish_stacks(KyImporter *importer, const KyCancel *cancel)
     trace->stats[KY_STAT_UNDEFINED_STACK_KEYS] = importer->undefined_keys.count;
     KY_ARRAY_CLEAR(&importer->owners);
     Resolver resolver = {importer, ky_address_spaces_new(trace, &importer->codes),
-                         .first_answers =
-                             ky_alloc(importer->raw_chunks.count, sizeof(FirstAnswer))};
+                         .first_answers = ky_alloc(importer->raw_chunks.count, sizeof(FirstAnswer)),
+                         .leaves = ky_alloc(importer->sample_addresses.count, sizeof(Leaf))};
     resolve_samples(&resolver, cancel);
     for (KyTraceRowKind kind = 0; kind < KY_ROW_KIND_COUNT; kind++)
         resolve_rows(&resolver, kind, cancel);
@@ -256,6 +272,7 @@ void ky_import_finish_stacks(KyImporter *importer, const KyCancel *cancel)
     }
     ky_address_spaces_free(resolver.spaces);
     free(resolver.first_answers);
+    free(resolver.leaves);
     ky_pool_clear(&resolver.questions);
     KY_ARRAY_CLEAR(&resolver.answers);
     KY_ARRAY_CLEAR(&resolver.steps);

@@ -1,6 +1,7 @@
 #include "base/tick_scale.h"
 #include "tests/support/support.h"
 
+#include <stdio.h>
 #include <time.h>
 
 #include "base/clock.h"
@@ -64,6 +65,21 @@ TEST(figures_read_as_people_write_them)
     assert_string_equal(ky_format_countdown(3723 * KY_NS_PER_SECOND).text, "1:02:03");
 }
 
+TEST(fixed_decimals_agree_with_the_c_library)
+{
+    uint64_t seed = 9;
+    for (int i = 0; i < 20000; i++) {
+        const int decimals = i % 8;
+        const double size = 1 + ky_test_random(&seed, i % 3 ? 5000 : UINT32_MAX);
+        const double value = (i % 2 ? -size : size) / (i % 5 ? 1000 : 64);
+        char expected[64];
+        snprintf(expected, sizeof expected, "%.*f", decimals, value);
+        const bool is_zero = expected[strspn(expected, "-0.")] == '\0';
+        assert_string_equal(ky_format_fixed(value, decimals).text,
+                            expected + (is_zero && value < 0));
+    }
+}
+
 TEST(a_tick_scale_agrees_with_its_clock)
 {
     static const int64_t frequencies[] = {1,        3,          1000,       2143632,
@@ -113,6 +129,7 @@ int main(void)
         cmocka_unit_test(sizes_are_decimal_or_binary_as_written),
         cmocka_unit_test(integers_keep_to_their_range_and_never_overflow),
         cmocka_unit_test(figures_read_as_people_write_them),
+        cmocka_unit_test(fixed_decimals_agree_with_the_c_library),
         cmocka_unit_test(a_tick_scale_agrees_with_its_clock),
         cmocka_unit_test(dates_agree_with_the_c_library),
         cmocka_unit_test(a_clock_converts_long_times_exactly_and_absurd_ones_safely),

@@ -6,7 +6,7 @@ import os
 import re
 import zipfile
 
-from bench import KYMO, PROGRAMS, SHARED, Cost, Figure, Program, Ratio, Results, benchmark
+from bench import KYMO, PROGRAMS, SHARED, Cost, Program, Ratio, Results, benchmark
 from bench import cost_of, output_of
 from recording import KYMO_FILE, PERF_FILE, info, kymo, record
 
@@ -53,7 +53,8 @@ def call_tree() -> Results:
     statistics = output_of("perf", "report", "--stats", "-i", PERF_FILE)
     count = int(re.search(r"SAMPLE events: +(\d+)", statistics)[1])
     yield Ratio("Samples", "", count, info()["samples"])
-    yield Figure("Events lost", "", info()["events_lost"], limit=0)
+    dropped = [0, *map(int, re.findall(r"LOST_SAMPLES events: +(\d+)$", statistics, re.M))]
+    yield Ratio("Samples that the kernel dropped", "", sum(dropped), info()["events_lost"])
 
 
 @benchmark
