@@ -80,7 +80,8 @@ static void try_name(const Hunt *hunt, const char *folder, const char *stem)
     for (int is_debug = 0; is_debug < 2 && *stem && !climbs(stem) && !is_over(hunt); is_debug++) {
         char *name = ky_strdup_printf("%s%s", stem, is_debug ? ".debug" : "");
         char *path = ky_strdup_printf("%s/%s", folder[1] ? folder : "", name);
-        hunt->taker->take(hunt->taker, open_inside(hunt, folder, name, path), path, KY_ELF_IN_FOLDER);
+        hunt->taker->take(hunt->taker, open_inside(hunt, folder, name, path), path,
+                          KY_ELF_IN_FOLDER);
         free(path);
         free(name);
     }

@@ -15,7 +15,7 @@ typedef struct {
     KyElfFile *file;
     KyFunctionTable *table;
     uint64_t got_address;
-    KyMap entries;   /* by slot: the place in `stubs` */
+    KyMap entries; /* by slot: the place in `stubs` */
     KY_ARRAY(Chosen) chosen;
     KY_ARRAY(KyFunction) stubs;
 } Plt;

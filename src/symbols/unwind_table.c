@@ -124,7 +124,8 @@ void ky_unwind_table_take(KyUnwindTable *table, uint8_t *section, size_t bytes, 
                 (KyUnwindFunction){entry.start, (uint32_t)entry.size_bytes, (uint32_t)offset});
         }
     }
-    ky_sort_by_key(table->functions.items, table->functions.count, sizeof(KyUnwindFunction), offsetof(KyUnwindFunction, start));
+    ky_sort_by_key(table->functions.items, table->functions.count, sizeof(KyUnwindFunction),
+                   offsetof(KyUnwindFunction, start));
 }
 
 void ky_unwind_table_clear(KyUnwindTable *table)
