@@ -43,7 +43,7 @@ if get_option('optimization') not in ['0', 'plain'] and get_option('b_sanitize')
 endif
 hardened = {}
 if is_mingw
-  # That links their support. Its linker turns on ASLR and DEP by itself.
+  # That links the checked functions. Its linker turns on ASLR and DEP by itself.
   add_project_link_arguments('-fstack-protector-strong', language: 'c')
 elif not is_windows
   strict_args += cc.get_supported_arguments('-fstack-clash-protection', '-fcf-protection')

@@ -23,6 +23,7 @@ if is_windows
     'volumes_windows.c',
     'win32.c',
   )
+  base_sources += is_mingw ? files('stack_guard_windows.c') : []
   base_deps = [math]
 else
   base_sources += files(
